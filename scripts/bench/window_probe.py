@@ -1,7 +1,7 @@
 """`python -m bench.window_probe CAPTURE [ACTION ...]`: opens a capture in the real window, and acts on it.
 
 An action's time includes painting everything that it changed. With the one action `start`, the process ends at the
-first paint.
+first paint. For work that goes on in the background, the samples are the gaps between the ticks of a 1 ms timer.
 """
 
 from __future__ import annotations
@@ -13,9 +13,10 @@ import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QCoreApplication, QPoint, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QCoreApplication, QEventLoop, QPoint, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -24,6 +25,7 @@ from queuescope_app import cli
 from queuescope_app.qt import application
 
 if TYPE_CHECKING:  # Importing the window is the command's work.
+    from queuescope_app.screenshot.dialog import ExportDialog
     from queuescope_app.window.main_window import MainWindow
 
 Steps = Iterator[Callable[[], object]]
@@ -104,6 +106,37 @@ def search(window: MainWindow) -> Steps:
     window.session.set_filter("")
 
 
+def export(window: MainWindow, folder: Path) -> Iterator[None]:
+    """Preview and save each subject, and the timeline at the largest sizes, in each format."""
+    largest = (("png", 4000, 2000, 4), ("svg", 16_384, 2000, 1), ("pdf", 16_384, 2000, 1))
+    for subject, kind, width, height, scale in (
+        *((subject, "png", 1280, 0, 2) for subject in ("The timeline as it is", "The tree", "The whole window")),
+        *(("The whole run", *size) for size in largest),
+    ):
+        window.commands["export_image"].trigger()
+        yield
+        dialog = cast("ExportDialog", QApplication.activeModalWidget())
+        dialog.what.setCurrentText(subject)
+        dialog.format.setCurrentText(kind.upper())
+        dialog.picture_width.setValue(width)
+        dialog.picture_height.setValue(height)
+        dialog.scale.setValue(scale)
+        while not dialog.status.text():
+            yield
+        dialog.save(folder / f"picture.{kind}")
+        while QApplication.activeModalWidget():
+            assert "⚠" not in dialog.status.text(), dialog.status.text()
+            yield
+
+
+def copy(window: MainWindow, _: Path) -> Iterator[None]:
+    QApplication.clipboard().clear()
+    window.commands["copy_image"].trigger()
+    while QApplication.clipboard().image().isNull():
+        yield
+
+
+BACKGROUND = {each.__name__: each for each in (export, copy)}
 ACTIONS = {each.__name__: each for each in (jump, frame, hover, select, step, panels, tree, expand_all, search)}
 
 
@@ -142,11 +175,27 @@ def _drive(path: Path, names: list[str]) -> None:
         window.workspace.build_panels()
         _settle()
     for name in names:
+        if name in BACKGROUND:
+            with TemporaryDirectory() as folder:
+                _time_gaps(name, BACKGROUND[name](window, Path(folder)))
+            continue
         for action in ACTIONS[name](window):
             with timed(name):
                 action()
                 _settle()
         _settle()
+
+
+def _time_gaps(name: str, script: Iterator[None]) -> None:
+    """The script goes on to its next `yield` at each tick."""
+    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(loop.quit)
+    timer.start()
+    going = True
+    while going:
+        with timed(name):
+            going = next(script, False) is None
+            loop.exec()
 
 
 def _spread(step: int) -> float:

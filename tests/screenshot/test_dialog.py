@@ -1,5 +1,5 @@
+import multiprocessing
 import re
-import threading
 from pathlib import Path
 
 import pytest
@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog
 
-from queuescope.capture.stored import Lazy
 from queuescope.debug.session import Session
 from queuescope_app.background.progress import ProgressStrip
-from queuescope_app.screenshot.clipboard import copy_view
+from queuescope_app.screenshot import devices
 from queuescope_app.screenshot.dialog import ExportDialog
 from queuescope_app.screenshot.embedded import read_view
 from queuescope_app.timeline.widget import TimelineWidget
 from support.runs import node_named, upload
+from support.window import PATIENCE_MS
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -33,7 +33,7 @@ def timeline(qtbot):
 def open_dialog(qtbot, timeline, source=Path("run.jsonl")):
     dialog = ExportDialog(timeline.session, timeline, timeline, source, source.parent)
     dialog.show()
-    qtbot.waitUntil(lambda: not dialog.preview.pixmap().isNull())
+    qtbot.waitUntil(lambda: not dialog.preview.pixmap().isNull(), timeout=PATIENCE_MS)
     return dialog
 
 
@@ -61,10 +61,6 @@ def test_names_can_be_replaced_in_everything_but_the_whole_window(qtbot, timelin
     timeline.session.set_filter("terrain")
     dialog = open_dialog(qtbot, timeline)
     dialog.anonymize.setChecked(True)
-    dialog.save(path := tmp_path / "too soon.svg")
-    assert not path.exists()
-    assert "still being replaced" in dialog.status.text()
-    qtbot.waitUntil(lambda: "×" in dialog.status.text())
     for choice in range(dialog.what.count()):
         dialog.what.setCurrentIndex(choice)
         dialog.save(path := tmp_path / f"{choice}.svg")
@@ -72,34 +68,54 @@ def test_names_can_be_replaced_in_everything_but_the_whole_window(qtbot, timelin
             assert not path.exists()
             assert "cannot be replaced" in dialog.status.text()
         else:
-            qtbot.waitUntil(path.exists)
+            qtbot.waitUntil(lambda: not dialog.isVisible())
+            dialog.show()
             assert not re.search("gfx|dma|scene|terrain|uploaded|log.jsonl", path.read_text(encoding="utf-8"))
     assert "Allocator B1 was reset" in (tmp_path / "0.svg").read_text(encoding="utf-8")
 
 
 def test_replacing_names_shows_progress_and_its_cancel_clears_the_box(qtbot, timeline):
     dialog = open_dialog(qtbot, timeline)
-    dialog.anonymize.setChecked(True)
-    dialog.findChild(ProgressStrip).cancel.click()
     qtbot.waitUntil(lambda: not dialog.findChild(ProgressStrip))
+    dialog.anonymize.setChecked(True)
+    qtbot.waitUntil(lambda: dialog.findChild(ProgressStrip) is not None)
+    dialog.findChild(ProgressStrip).cancel.click()
     assert not dialog.anonymize.isChecked()
     assert dialog.isVisible()
+    qtbot.waitUntil(lambda: "×" in dialog.status.text())
 
 
-def test_the_renamed_run_is_built_off_the_thread_that_paints(qtbot, timeline, monkeypatch):
-    dialog, threads, lazy = open_dialog(qtbot, timeline), set(), Lazy.__get__
+def test_nothing_is_painted_in_the_windows_process_and_the_other_ends(qtbot, timeline, tmp_path, monkeypatch):
+    monkeypatch.delattr(devices, "image_of")
+    others = set(multiprocessing.active_children())
+    dialog = open_dialog(qtbot, timeline)
+    [process] = set(multiprocessing.active_children()) - others
+    dialog.save(tmp_path / "out.png")
+    qtbot.waitUntil(lambda: not process.is_alive())
+    assert QImage(str(tmp_path / "out.png")).width() == 2000
 
-    def noting(self, capture, owner):
-        if capture not in (None, timeline.session.capture):
-            threads.add(threading.current_thread())
-        return lazy(self, capture, owner)
 
-    monkeypatch.setattr(Lazy, "__get__", noting)
-    dialog.anonymize.setChecked(True)
+def test_a_cancelled_picture_leaves_no_file(qtbot, timeline, tmp_path):
+    others = set(multiprocessing.active_children())
+    dialog = open_dialog(qtbot, timeline)
+    [process] = set(multiprocessing.active_children()) - others
+    dialog.scale.setValue(8)
+    dialog.save(tmp_path / "out.png")
+    dialog.reject()
     qtbot.waitUntil(lambda: not dialog.findChild(ProgressStrip))
-    assert "×" in dialog.status.text()
-    assert threads
-    assert threading.main_thread() not in threads
+    qtbot.waitUntil(lambda: not process.is_alive())
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_process_that_dies_is_reported_and_replaced(qtbot, timeline):
+    others = set(multiprocessing.active_children())
+    dialog = open_dialog(qtbot, timeline)
+    [process] = set(multiprocessing.active_children()) - others
+    process.kill()
+    dialog.scale.setValue(1)
+    qtbot.waitUntil(lambda: "ended unexpectedly" in dialog.status.text())
+    dialog.scale.setValue(3)
+    qtbot.waitUntil(lambda: "3000 ×" in dialog.status.text())
 
 
 def test_enter_in_a_field_saves_rather_than_cancels(qtbot, timeline):
@@ -117,7 +133,8 @@ def test_every_choice_can_be_saved(qtbot, timeline, tmp_path):
         dialog.what.setCurrentIndex(row)
         dialog.save(tmp_path / f"{row}.png")
         pictures[dialog.what.currentText()] = tmp_path / f"{row}.png"
-        qtbot.waitUntil((tmp_path / f"{row}.png").exists)
+        qtbot.waitUntil(lambda: not dialog.isVisible())
+        dialog.show()
     assert read_view(pictures["The selected range"]).snapshot.shown == (1000, 900_000)
     assert QImage(str(pictures["The whole window"])).size() == timeline.size() * 2
     assert timeline.session.view.span == timeline.session.view.extent
@@ -140,7 +157,7 @@ def test_a_failure_is_explained_and_the_dialog_stays_open(qtbot, timeline, tmp_p
 
 def test_copying_puts_the_picture_and_its_view_on_the_clipboard(qtbot, timeline, tmp_path):
     timeline.session.view.show(500, 90_000)
-    copy_view(timeline.session, timeline)
+    qtbot.mouseClick(open_dialog(qtbot, timeline).copy_button, LEFT)
     clipboard = QGuiApplication.clipboard()
     qtbot.waitUntil(lambda: not clipboard.image().isNull())
     assert clipboard.image().width() == 2000

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from queuescope.debug.tree.rows import row_title
 from queuescope_app import theme
-from queuescope_app.background.jobs import Task
 from queuescope_app.qt import application
 from queuescope_app.window.main_window import MainWindow
 from queuescope_app.window.preferences import Preferences
@@ -165,8 +164,6 @@ class User:
         self.window.deleteLater()
         flush()
         theme.choose("system")
-        for copying in QApplication.clipboard().findChildren(Task):
-            copying.cancel()
         QApplication.clipboard().clear()  # The offscreen clipboard would free its data after Python has ended.
 
 

@@ -10,21 +10,16 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from queuescope.errors import QueuescopeError
+from queuescope.progress import Progress
+from queuescope_app.background.channel import Pipe
 
 _REPORT_EVERY = 0.05
 _ORPHAN_GRACE = 2.0
 _QT_PREFIX = re.compile(r"Error calling Python override of \S+ ")
 """PySide adds this to a message for each Qt method that the exception passes through."""
-
-
-class Channel(Protocol):
-    """One end of a pipe, whose class differs between platforms."""
-
-    def send(self, message: Any) -> None: ...
-    def recv(self) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -47,6 +42,8 @@ class Failed:
 
     @classmethod
     def of(cls, error: BaseException) -> "Failed":
+        if isinstance(error, FailedElsewhere):
+            return error.failure
         if isinstance(error, QueuescopeError):
             return cls(str(error))
         if isinstance(error, Stopped):
@@ -55,6 +52,13 @@ class Failed:
             return cls("there is not enough memory")
         summary = _QT_PREFIX.sub("", traceback.format_exception_only(error)[-1].strip())
         return cls(f"queuescope met an error of its own: {summary}", "".join(traceback.format_exception(error)))
+
+
+class FailedElsewhere(Exception):
+    """Passes on a failure in another process."""
+
+    def __init__(self, failure: Failed) -> None:
+        self.failure = failure
 
 
 class Stopped(Exception):
@@ -67,9 +71,8 @@ def _stop(*_: object) -> None:
     raise Stopped("you stopped it here")
 
 
-def work(function: Callable[..., Any], arguments: tuple[Any, ...], reports: Channel, orders: Channel) -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A window started in the background inherits "ignore".
-    signal.signal(signal.SIGTERM, _stop)
+def reporter(send: Callable[[Progressed], None]) -> Progress:
+    """It sends each new stage at once, and the rest now and then."""
     last = ("", 0.0)
 
     def progress(stage: str, done: int, total: int) -> None:
@@ -77,17 +80,23 @@ def work(function: Callable[..., Any], arguments: tuple[Any, ...], reports: Chan
         now = time.monotonic()
         if stage != last[0] or now - last[1] > _REPORT_EVERY:
             last = (stage, now)
-            reports.send(Progressed(stage, done, total))
+            send(Progressed(stage, done, total))
 
+    return progress
+
+
+def work(function: Callable[..., Any], arguments: tuple[Any, ...], reports: Pipe, orders: Pipe) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A window started in the background inherits "ignore".
+    signal.signal(signal.SIGTERM, _stop)
     with suppress(KeyboardInterrupt, BrokenPipeError):
         try:
             threading.Thread(target=_obey, args=(orders,), daemon=True).start()  # An order may be waiting.
-            reports.send(Succeeded(function(*arguments, progress=progress)))
+            reports.send(Succeeded(function(*arguments, progress=reporter(reports.send))))
         except Exception as error:
             reports.send(Failed.of(error))
 
 
-def _obey(orders: Channel) -> None:
+def _obey(orders: Pipe) -> None:
     """Interrupt the work as if by the signal that it is sent, which works on Windows too. End it if the window goes."""
     try:
         while True:

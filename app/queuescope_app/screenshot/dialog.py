@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QPixmap, QResizeEvent
+from PySide6.QtGui import QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -24,31 +24,26 @@ from PySide6.QtWidgets import (
 )
 
 from queuescope.capture.meta import Bookmark
-from queuescope.capture.model import Capture
 from queuescope.columns import NONE
 from queuescope.debug.session import Session
-from queuescope.debug.warm import read_columns, warm_up
-from queuescope.errors import OutputError, QueuescopeError
-from queuescope.export.sharing import for_sharing
+from queuescope.errors import QueuescopeError
 from queuescope.output import refuse_overwriting
-from queuescope.progress import Progress
 from queuescope.text import capitalized
 from queuescope_app.background.jobs import Task
 from queuescope_app.background.progress import ProgressStrip
-from queuescope_app.background.worker import Failed
-from queuescope_app.screenshot import framing, request
-from queuescope_app.screenshot.clipboard import copy_image, picture_of_view
-from queuescope_app.screenshot.devices import image_of
-from queuescope_app.screenshot.files import page_for, painted, picture_image, write_painted
-from queuescope_app.screenshot.request import Picture, Subject
-from queuescope_app.timeline.story import deadlock_of
+from queuescope_app.screenshot import request
+from queuescope_app.screenshot.choices import choices_for, picture_of_view
+from queuescope_app.screenshot.order import Order
+from queuescope_app.screenshot.studio import Studio
 from queuescope_app.timeline.widget import TimelineWidget
 
 _PREVIEW_DELAY_MS = 120
-_MAX_FINDINGS_OFFERED = 50
-_FILTERS = {"png": "PNG image (*.png)", "svg": "SVG drawing (*.svg)", "pdf": "PDF document (*.pdf)"}
-
-_Choice = tuple[str, Subject, Callable[[], Session]]
+_PROGRESS_DELAY_MS = 300
+_FILTERS: dict[request.Format, str] = {
+    "png": "PNG image (*.png)",
+    "svg": "SVG drawing (*.svg)",
+    "pdf": "PDF document (*.pdf)",
+}
 
 
 class ExportDialog(QDialog):
@@ -61,11 +56,13 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export image")
         self._session, self._window, self._source, self._folder = session, window, source, folder
         self._defaults = picture_of_view(session, timeline)
-        self._choices = _choices(session)
-        self._anonymous: Capture | None = None
+        self._choices = choices_for(session)
+        self._studio = Studio(self, session.capture)
+        self._work: Task | None = None
+        """The preview, saving or copying that is under way."""
 
         self.what, self.format, self.theme = QComboBox(), QComboBox(), QComboBox()
-        self.what.addItems([text for text, _, _ in self._choices])
+        self.what.addItems([choice.text for choice in self._choices])
         self.what.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.what.setMinimumContentsLength(24)
         self.format.addItems([kind.upper() for kind in _FILTERS])
@@ -83,7 +80,7 @@ class ExportDialog(QDialog):
         )
         self.anonymize = QCheckBox("&Replace names")
         self.anonymize.setToolTip("Of objects, markers, threads and files. The filter and bookmarks are left out.")
-        self.anonymize.toggled.connect(self._replace_names)
+        self.anonymize.toggled.connect(self._changed)
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setAccessibleName("Preview")
         self.preview.setFrameShape(QLabel.Shape.StyledPanel)
@@ -102,18 +99,18 @@ class ExportDialog(QDialog):
     def save(self, path: Path) -> None:
         """Close on success. On failure stay open, and say why."""
 
-        def write() -> None:
+        def start() -> Task:
             refuse_overwriting(path, self._source)
-            content = painted(*self._request(), request.format_of(path), self._window)
-            task = Task(self, write_painted, content, path)
-            task.succeeded.connect(lambda _: self.done_with.emit(f"Wrote {path}"))
-            task.succeeded.connect(self.accept)
-            task.failed.connect(lambda failure: self._refuse(failure.message))
-            self.rejected.connect(task.cancel)
-            self._timer.stop()
-            self.status.setText("Saving…")
+            return self._studio.save(self._order(), path)
 
-        self._attempt(write)
+        self._deliver(start, f"Saving {path.name}", f"Wrote {path}")
+
+    def done(self, result: int) -> None:
+        self._timer.stop()
+        if self._work:
+            self._work.cancel()
+        self._studio.close()
+        super().done(result)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._timer.start()
@@ -149,87 +146,100 @@ class ExportDialog(QDialog):
         self.save_button.setDefault(True)  # This only takes once the button is inside the dialog.
         self.resize(1080, 600)
 
-    def _request(self) -> tuple[Session, Picture]:
-        _, subject, make_session = self._choices[self.what.currentIndex()]
-        session, callouts = make_session(), self._defaults.callouts
-        if self.anonymize.isChecked():
-            if subject == "window":
-                raise OutputError("names cannot be replaced in a picture of the whole window")
-            if not self._anonymous:
-                raise OutputError("the names are still being replaced")
-            session, callouts = framing.renamed_session(session, self._anonymous), ()
+    def _kind(self) -> request.Format:
+        return list(_FILTERS)[self.format.currentIndex()]
+
+    def _order(self) -> Order:
+        choice, anonymize = self._choices[self.what.currentIndex()], self.anonymize.isChecked()
+        callouts = () if anonymize else self._defaults.callouts
         if self.callout.text().strip():
             callouts += (Bookmark(self._session.selected, self.callout.text()),)
-        return session, replace(
+        picture = replace(
             self._defaults,
-            subject=subject,
+            subject=choice.subject,
             width=self.picture_width.value(),
             height=self.picture_height.value() or None,
             scale=self.scale.value(),
             theme=self.theme.currentText().lower(),
             callouts=callouts,
         )
-
-    def _replace_names(self, wanted: bool) -> None:
-        """That simulates again, so it is done on another thread."""
-        if wanted and not self._anonymous:
-            task = Task(self, _anonymized, self._session.capture)
-            task.succeeded.connect(self._names_replaced)
-            task.failed.connect(self._names_not_replaced)
-            self.anonymize.toggled.connect(task.cancel)
-            self.finished.connect(task.cancel)
-            strip = ProgressStrip(task, "Replacing names")
-            strip.cancel.clicked.connect(self.anonymize.toggle)
-            self._over_preview.addWidget(strip, 0, Qt.AlignmentFlag.AlignCenter)
-        self._changed()
-
-    def _names_replaced(self, capture: Capture) -> None:
-        self._anonymous = capture
-        self._show_preview()
-
-    def _names_not_replaced(self, failure: Failed) -> None:
-        self._timer.stop()
-        self._refuse(failure.message)
+        return Order.of(self._session, picture, self._window, choice.framing, anonymize=anonymize)
 
     def _changed(self) -> None:
-        subject = self._choices[self.what.currentIndex()][1]
+        subject = self._choices[self.what.currentIndex()].subject
         for field in (self.theme, self.picture_width, self.picture_height):
             field.setEnabled(subject != "window")
-        self.scale.setEnabled(self.format.currentText() == "PNG")
+        self.scale.setEnabled(self._kind() == "png")
         self.callout.setEnabled(subject == "timeline" and self._session.selected != NONE)
         self._timer.start()
 
     def _show_preview(self) -> None:
-        def show() -> None:
-            session, picture = self._request()
-            page = page_for(session, picture, self._window)
-            size = page.width, page.height
-            if self.scale.isEnabled():
-                size = request.pixel_size(*size, picture.scale)
-            room = self.preview.contentsRect().size() * self.devicePixelRatioF()
-            zoom = min(room.width() / page.width, room.height() / page.height, self.devicePixelRatioF())
-            # Painted large and then shrunk, as small text painted directly would not be what gets saved.
-            image = image_of(page, min(max(2 * zoom, 0.1), 2))
-            pixmap = QPixmap.fromImage(
-                image.scaledToWidth(round(page.width * zoom), Qt.TransformationMode.SmoothTransformation)
-            )
-            pixmap.setDevicePixelRatio(self.devicePixelRatioF())
-            self.preview.setPixmap(pixmap)
-            self.status.setText(f"{size[0]} × {size[1]}{' pixels' if self.scale.isEnabled() else ', vector'}")
+        """One that is under way is left to finish: cancelling would cost the next a new process."""
+        if self._work:
+            self._timer.start()
+            return
+        kind, density = self._kind(), self.devicePixelRatioF()
+        room = self.preview.contentsRect().size() * density
 
-        possible = self._attempt(show)
-        self.save_button.setEnabled(possible)
-        self.copy_button.setEnabled(possible)
-        if not possible:
-            self.preview.clear()
+        def show(image: QImage, size: tuple[int, int]) -> None:
+            pixmap = QPixmap.fromImage(image)
+            pixmap.setDevicePixelRatio(density)
+            self._offer(pixmap)
+            self.status.setText(f"{size[0]} × {size[1]}{' pixels' if kind == 'png' else ', vector'}")
+
+        if task := self._begin(lambda: self._studio.preview(self._order(), kind, room, density), "Preview"):
+            task.succeeded.connect(lambda result: show(*result))
+            task.failed.connect(lambda _: self._offer(QPixmap()))
+        else:
+            self._offer(QPixmap())
+
+    def _offer(self, preview: QPixmap) -> None:
+        """A picture that has no preview cannot be made."""
+        self.preview.setPixmap(preview)
+        for button in (self.save_button, self.copy_button):
+            button.setEnabled(not preview.isNull())
 
     def _copy(self) -> None:
-        if self._attempt(lambda: copy_image(picture_image(*self._request(), self._window))):
-            self.done_with.emit("Copied the image")
-            self.accept()
+        self._deliver(lambda: self._studio.copy(self._order()), "Copying", "Copied the image")
+
+    def _deliver(self, start: Callable[[], Task], title: str, outcome: str) -> None:
+        if task := self._begin(start, title):
+            self._timer.stop()
+            task.succeeded.connect(lambda _: self.done_with.emit(outcome))
+            task.succeeded.connect(self.accept)
+
+    def _begin(self, start: Callable[[], Task], title: str) -> Task | None:
+        """It replaces any work that is under way. None if it is refused at once."""
+        try:
+            task = start()
+        except QueuescopeError as error:
+            self._refuse(str(error))
+            return None
+        if self._work:
+            self._work.cancel()
+        self._work = task
+        task.failed.connect(lambda failure: self._refuse(failure.message))
+        task.ended.connect(self._ended)
+        strip = ProgressStrip(task, title)
+        strip.hide()
+        strip.setAutoFillBackground(True)
+        strip.setContentsMargins(12, 8, 12, 8)
+        strip.cancel.setAutoDefault(False)
+        strip.cancel.clicked.connect(self._stopped)
+        self._over_preview.addWidget(strip, 0, Qt.AlignmentFlag.AlignCenter)
+        QTimer.singleShot(_PROGRESS_DELAY_MS, strip, strip.show)
+        return task
+
+    def _ended(self) -> None:
+        self._work = None
+
+    def _stopped(self) -> None:
+        self.preview.clear()
+        self.status.setText("Cancelled")
+        self.anonymize.setChecked(False)
 
     def _ask_where(self) -> None:
-        kind = self.format.currentText().lower()
+        kind = self._kind()
         chooser = QFileDialog(self, "Export image", str(self._folder), _FILTERS[kind])
         chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -238,43 +248,5 @@ class ExportDialog(QDialog):
         chooser.fileSelected.connect(lambda name: self.save(Path(name)))
         chooser.open()
 
-    def _attempt(self, action: Callable[[], None]) -> bool:
-        try:
-            action()
-        except QueuescopeError as error:
-            self._refuse(str(error))
-            return False
-        return True
-
     def _refuse(self, cause: str) -> None:
         self.status.setText(f"⚠ {capitalized(cause)}")
-
-
-def _anonymized(capture: Capture, progress: Progress) -> Capture:
-    """The run under other names, with nothing left for the first picture to build."""
-    capture = for_sharing(capture, anonymize=True, progress=progress)
-    read_columns(capture, progress)
-    warm_up(capture)
-    return capture
-
-
-def _choices(session: Session) -> list[_Choice]:
-    """The first is the default: the selected finding, framed by itself, or else the view."""
-    capture, view = session.capture, session.view
-
-    def finding(index: int, subject: Subject = "timeline") -> _Choice:
-        row = session.occurrence if index == session.finding else capture.findings[index].first
-        text = "The wait cycle" if subject == "cycle" else f"Finding {index + 1}: {capture.findings[index].rule}"
-        return text, subject, lambda: framing.finding_session(capture, row)
-
-    choices = [finding(session.finding)] if session.finding != NONE else []
-    choices.append(("The timeline as it is", "timeline", lambda: session))
-    if marked := view.marked:
-        choices.append(("The selected range", "timeline", lambda: framing.range_session(session, *marked)))
-    choices.append(("The whole run", "timeline", lambda: framing.range_session(session, 0, view.extent)))
-    choices.append(("The tree", "tree", lambda: session))
-    if (deadlock := deadlock_of(capture)) != NONE:
-        choices.append(finding(deadlock, "cycle"))
-    choices.append(("The whole window", "window", lambda: session))
-    others = range(min(len(capture.findings), _MAX_FINDINGS_OFFERED))
-    return choices + [finding(index) for index in others if index != session.finding]

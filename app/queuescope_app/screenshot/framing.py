@@ -4,6 +4,7 @@ import msgspec
 
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
+from queuescope.debug.pose import Pose
 from queuescope.debug.session import Session
 from queuescope_app.timeline.index import TimelineIndex, index_of
 from queuescope_app.timeline.scene import Note
@@ -36,8 +37,7 @@ def event_session(capture: Capture, event: int) -> Session:
 
 def range_session(source: Session, start: int, end: int) -> Session:
     """The same lanes, selection and filter, over another range."""
-    session = Session(source.capture)
-    session.restore(source.snapshot())
+    session = Pose.of(source).session_on(source.capture)
     session.view.unmark()
     session.view.show(start, end)
     return session

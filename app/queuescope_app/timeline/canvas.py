@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 _PRELOAD_MS = 5
 _LEGEND_MARGIN = 6
 
+Scrolling = tuple[int, tuple[int, frozenset[int]]]
+"""How far down the lanes are, and the occurrence for which some are pinned, with those."""
+
 
 class Canvas(QWidget):
     """The overview, the timeline and the legend.
@@ -74,6 +77,14 @@ class Canvas(QWidget):
         if self._story[0] != self.session.occurrence:
             self._story = self.session.occurrence, story_of(self.session.capture, self.session.occurrence)
         return self._story[1]
+
+    @property
+    def scrolling(self) -> Scrolling:
+        return self._scroll, self._gathered
+
+    @scrolling.setter
+    def scrolling(self, scrolling: Scrolling) -> None:
+        self._scroll, self._gathered = scrolling
 
     @property
     def overview_box(self) -> QRectF:
@@ -171,25 +182,12 @@ class Canvas(QWidget):
         draw = partial(legend.paint_legend, box=QRectF(QPointF(), box.size()), theme=colours, keys=self._keys)
         self._legend.paint(painter, (colours, frozenset(self._keys)), box, draw)
 
-    @contextmanager
-    def unhosted(self) -> Iterator[None]:
-        """Paint afresh, at whatever scale and on whatever device, rather than show the host's kept pixels."""
-        host = self.host
-        if host:
-            host.hide()
-        try:
-            yield
-        finally:
-            if host:
-                host.show()
-                host.redraw()
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.host or self.host.isHidden():
+        if not self.host:
             with QPainter(self) as painter:
                 self.paint(painter)
-        if not self.host and not self._preloading.isActive():
-            self._preloading.start()
+            if not self._preloading.isActive():
+                self._preloading.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.host:

@@ -21,9 +21,13 @@ def picture_from(tree: EventTree) -> None:
     _on_screen[tree.session] = ref(tree)
 
 
+def tree_on_screen(session: Session) -> EventTree | None:
+    return _on_screen[session]() if session in _on_screen else None
+
+
 def paint_tree(painter: QPainter, rect: QRect, session: Session, theme: Theme) -> None:
     """The header, and as many rows around the selection as fit."""
-    tree = _on_screen[session]() if session in _on_screen else None
+    tree = tree_on_screen(session)
     if tree is None:
         on_cpu = session.selected != NONE and session.capture.node_of(session.selected) == NONE
         tree = EventTree(session, Arrangement(ByRecording if on_cpu else ByExecution, session.capture))

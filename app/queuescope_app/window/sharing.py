@@ -1,6 +1,6 @@
 """Pictures and files going out of the window, and a picture coming back to it.
 
-The painters of pictures are imported on first use, to keep them out of the time to start.
+What pictures need is imported on first use, to keep it out of the time to start.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from queuescope.capture.file import SUFFIX
 from queuescope.capture.file.reader import open_capture
 from queuescope.errors import QueuescopeError
 from queuescope.examples import examples
+from queuescope_app.background.progress import ProgressStrip
 from queuescope_app.background.worker import Failed
 from queuescope_app.window.export_dialog import ExportFileDialog
 from queuescope_app.window.messages import ask, tell
@@ -36,10 +37,17 @@ def export_image(window: "MainWindow") -> None:
 
 
 def copy_image(window: "MainWindow") -> None:
-    from queuescope_app.screenshot.clipboard import copy_view
+    from queuescope_app.screenshot.choices import picture_of_view
+    from queuescope_app.screenshot.order import Order
+    from queuescope_app.screenshot.studio import Studio
 
-    copy_view(window.session, window.workspace.timeline)
-    window.say("Copied the timeline as an image")
+    session = window.session
+    studio = Studio(window, session.capture)
+    task = studio.copy(Order.of(session, picture_of_view(session, window.workspace.timeline), window))
+    task.succeeded.connect(lambda _: window.say("Copied the timeline as an image"))
+    task.failed.connect(lambda failure: tell(window, "The image was not copied", failure))
+    task.ended.connect(lambda: studio.close())
+    window.status.show_work(ProgressStrip(task, "Copying the image"))
 
 
 def export_file(kind: str, window: "MainWindow") -> None:

@@ -68,6 +68,10 @@ class Session:
     # Position
 
     @property
+    def place(self) -> Place:
+        return self._place
+
+    @property
     def step(self) -> int:
         return self._place.step
 
@@ -102,6 +106,9 @@ class Session:
     def seek_time(self, time: int) -> None:
         """Move the playhead, and leave the selection alone."""
         self._go(Place.of_time(self.capture, time, self._place.selection))
+
+    def stand_at(self, place: Place) -> None:
+        self._jump(place)
 
     def restart(self) -> None:
         self._jump(self._at(0))

@@ -147,7 +147,8 @@ class Snapshot(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def arrange(self, capture: Capture, view: View) -> None:
         def lanes(names: tuple[str, ...]) -> frozenset[int]:
-            return frozenset(lane for lane, name in lane_names(capture).items() if name in names)
+            wanted = set(names)
+            return frozenset(lane for lane, name in lane_names(capture).items() if name in wanted)
 
         view.arrange(lanes(self.hidden), lanes(self.collapsed), lanes(self.pinned))
         view.set_arrow_depth(self.arrow_depth)

@@ -27,6 +27,15 @@ class Matching:
     items: NDArray[np.int32]
 
 
+@dataclass(frozen=True)
+class Folds:
+    """All that decides the rows of an outline under a filter."""
+
+    expanded: Mask
+    show_state: bool
+    guest: int
+
+
 class _Pieces:
     """The items, cut wherever a group starts or stops. There are far fewer pieces than items."""
 
@@ -96,6 +105,14 @@ class FlatTree:
 
     def set_all_expanded(self, expanded: bool) -> None:
         self._expanded[:] = expanded
+        self._refresh_all()
+
+    def folds(self) -> Folds:
+        return Folds(self._expanded.copy(), self._show_state, self._guest)
+
+    def refold(self, folds: Folds) -> None:
+        self._expanded[:], self._guest = folds.expanded, folds.guest
+        self.show_state(folds.show_state)
         self._refresh_all()
 
     def fold_like(self, other: "FlatTree") -> None:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
 from queuescope.debug.filter import Filter
 from queuescope.debug.session import Session
-from queuescope.debug.tree.flat import FlatTree, Matching
+from queuescope.debug.tree.flat import FlatTree, Folds, Matching
 from queuescope.debug.tree.outline import Outline
 from queuescope.debug.tree.rows import Row, Rows
 
@@ -34,6 +35,15 @@ class Marks:
     """The finding is on a row that this one hides."""
 
 
+@dataclass(frozen=True)
+class Folding:
+    """What a tree adds to its session, as plain data."""
+
+    kind: type[Outline]
+    folds: Folds
+    cursor: int
+
+
 class Arrangement:
     """The costly part of a tree. It touches no session, so another thread can build it."""
 
@@ -58,6 +68,16 @@ class EventTree:
         self._current, self._current_item = NONE, NONE
         self._marked: tuple[int, int] | None = None
         self.follow()
+
+    @classmethod
+    def folded(cls, session: Session, folding: Folding) -> Self:
+        tree = cls(session, Arrangement(folding.kind, session.capture))
+        tree.flat.refold(folding.folds)
+        tree.cursor = folding.cursor
+        return tree
+
+    def folding(self) -> Folding:
+        return Folding(type(self.outline), self.flat.folds(), self.cursor)
 
     def __len__(self) -> int:
         return len(self.flat)

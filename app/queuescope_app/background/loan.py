@@ -1,0 +1,76 @@
+"""A capture that another process borrows column by column, from memory: its file may have changed or gone."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from queuescope.calls.settings import Origin, Settings
+from queuescope.calls.tables import Calls, Forms, Objects, Rows
+from queuescope.capture.meta import Meta
+from queuescope.capture.model import Capture
+from queuescope.columns import Strings, Table
+
+_OF_CALLS = {"rows": Rows, "forms": Forms, "objects": Objects, "strings": Strings}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    table: str
+    column: str
+
+    def taken_from(self, capture: Capture) -> "Lent":
+        values = getattr(_table(capture, self.table), self.column)
+        return values[:1] if values.strides == (0,) else values, len(values)
+
+
+Lent = tuple[NDArray[Any], int]
+"""A column's values, or the one value that it holds throughout, and its length."""
+
+
+@dataclass(frozen=True)
+class Loan:
+    """All of a capture but its columns and bookmarks."""
+
+    sizes: dict[str, int]
+    threads: tuple[str, ...]
+    settings: Settings
+    origin: Origin
+    meta: Meta
+
+    @classmethod
+    def of(cls, capture: Capture) -> Self:
+        calls = capture.calls
+        sizes = {name: len(_table(capture, name)) for name in (*_OF_CALLS, *Capture.table_types())}
+        return cls(sizes, tuple(calls.threads), calls.settings, calls.origin, capture.meta)
+
+    def capture(self, ask: Callable[[Wanted], Lent]) -> Capture:
+        def table(name: str) -> Any:
+            kind = (_OF_CALLS | Capture.table_types())[name]
+            return kind(_Borrowed(name, kind, ask), self.sizes[name])
+
+        tables = {name: table(name) for name in _OF_CALLS}
+        calls = Calls(**tables, threads=self.threads, settings=self.settings, origin=self.origin)
+        return Capture(calls, self.meta, table)
+
+
+class _Borrowed(Mapping[str, NDArray[Any]]):
+    def __init__(self, name: str, kind: type[Table], ask: Callable[[Wanted], Lent]) -> None:
+        self._name, self._columns, self._ask = name, kind.columns(), ask
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        values, length = self._ask(Wanted(self._name, column))
+        return np.broadcast_to(values, length)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+
+def _table(capture: Capture, name: str) -> Table:
+    table: Table = getattr(capture.calls if name in _OF_CALLS else capture, name)
+    return table
