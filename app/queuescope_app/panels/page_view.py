@@ -52,7 +52,8 @@ class PagePanel(Panel):
         position = bar.value() if before and self.keeps_place(before[0], page) else 0
         document = self.browser.document()
         document.setLayoutEnabled(False)  # Or the scroll bar would go and come, and each time lay the page out again.
-        document.setDefaultStyleSheet(style_sheet(theme.current()))
+        if not before or before[1] is not theme.current():
+            document.setDefaultStyleSheet(style_sheet(theme.current()))
         self.browser.setHtml(page_html(page))
         if page and isinstance(page[-1], Manual):
             self._append_manual(page[-1].text)

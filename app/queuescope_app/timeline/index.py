@@ -12,7 +12,7 @@ from queuescope.capture.enums import ArrowKind, LaneKind, Status, WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints
-from queuescope.debug.index import real_waits
+from queuescope.debug.index import arrows_by_end, real_waits
 from queuescope_app.timeline.intervals import Intervals, Moments, Range, alike, rows_by_lane, trimmed
 
 MAX_FENCE_PLOTS = 200
@@ -186,11 +186,11 @@ class TimelineIndex:
             found: list[int] = []
             reached = [event]
             for _ in range(hops if event != NONE else 0):
-                touching = np.flatnonzero(np.isin(arrows.source, reached) | np.isin(arrows.target, reached))
-                new = np.setdiff1d(touching, found)[: _MAX_FOLLOWED - len(found)]
-                if not len(new):
+                touching = (end[each][:_MAX_FOLLOWED] for end in arrows_by_end(self.capture) for each in reached)
+                new = sorted({row for rows in touching for row in rows.tolist()} - {*found})
+                if not (new := new[: _MAX_FOLLOWED - len(found)]):
                     break
-                found += new.tolist()
+                found += new
                 reached = [*arrows.source[new].tolist(), *arrows.target[new].tolist()]
             self._followed = (event, hops), found
         return self._followed[1]

@@ -1,7 +1,7 @@
 """What the debugger adds: the selection, the Why? chain, breakpoints, bookmarks, the range and the playhead."""
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QRegion
+from PySide6.QtGui import QPainter, QPen, QRegion
 
 from queuescope.capture import words
 from queuescope.columns import NONE
@@ -27,9 +27,8 @@ def paint_future(painter: QPainter, plan: Plan) -> None:
     if scene.selection != NONE and (selected := _box(plan, scene.index.place(scene.selection))):
         future -= QRegion(selected.toRect())
     if left < lanes.right():
-        shape = QPainterPath()
-        shape.addRegion(future)
-        painter.fillPath(shape, translucent(scene.theme.background, FUTURE_DIMMING))
+        for part in future:  # type: ignore[attr-defined]  # PySide's stubs leave out its rectangles.
+            painter.fillRect(part, translucent(scene.theme.background, FUTURE_DIMMING))
         plan.keys.add(Key.FUTURE)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from queuescope_app.timeline import shapes
 
@@ -14,8 +14,18 @@ class Sprites:
         self._capacity = capacity
         self._images: dict[Hashable, QImage] = {}
 
-    def paint(self, painter: QPainter, key: Hashable, box: QRectF, draw: Callable[[QPainter], object]) -> None:
-        """`draw` starts from (0, 0), and gives the same for the same key and size. A vector device gets its shapes."""
+    def paint(
+        self,
+        painter: QPainter,
+        key: Hashable,
+        box: QRectF,
+        draw: Callable[[QPainter], object],
+        ground: QColor | None = None,
+    ) -> None:
+        """`draw` starts from (0, 0), and gives the same for the same key and size. A vector device gets its shapes.
+
+        With a `ground` the sprite is opaque, and so its text is smoothed as it would be on the screen itself.
+        """
         if shapes.is_vector(painter):
             with shapes.saved(painter):
                 painter.translate(box.topLeft())
@@ -26,8 +36,9 @@ class Sprites:
         if (key := (key, density, width, height)) not in self._images:
             if len(self._images) == self._capacity:
                 del self._images[next(iter(self._images))]
-            image = self._images[key] = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
-            image.fill(0)
+            pixels = QImage.Format.Format_RGB32 if ground else QImage.Format.Format_ARGB32_Premultiplied
+            image = self._images[key] = QImage(width, height, pixels)
+            image.fill(ground or QColor(0, 0, 0, 0))
             with QPainter(image) as inner:
                 inner.scale(density, density)
                 draw(inner)

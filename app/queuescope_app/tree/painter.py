@@ -43,8 +43,8 @@ class RowPainter:
         font.draw(painter, _between(box, self.toggle_span(box, 0)[1], box.right() - _DURATION), "Name", theme.muted)
         font.draw(painter, _between(box, box.right() - _DURATION, box.right() - _GAP), "Duration", theme.muted, 1)
 
-    def paint_row(self, painter: QPainter, box: QRectF, index: int, *, focused: bool = False) -> None:
-        theme, row, marks = self.theme, self.tree[index], self.tree.marks(index)
+    def paint_row(self, painter: QPainter, box: QRectF, row: Row, marks: Marks, *, focused: bool = False) -> None:
+        theme = self.theme
         ground = theme.alternate if row.depth == 0 else theme.background
         if marks.selected or marks.related:
             ground = mix(theme.background, theme.selection, 1 if marks.selected else 0.45)

@@ -39,4 +39,4 @@ def paint_tree(painter: QPainter, rect: QRect, session: Session, theme: Theme) -
     rows.paint_header(painter, box)
     for row in range(first, min(first + room, len(tree))):
         box.translate(0, ROW_HEIGHT)
-        rows.paint_row(painter, box, row)
+        rows.paint_row(painter, box, tree[row], tree.marks(row))

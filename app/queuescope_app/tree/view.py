@@ -1,9 +1,10 @@
 """The tree's rows as a flat table. QTreeView takes seconds to expand a million children; this takes milliseconds."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QRectF, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
@@ -21,11 +22,14 @@ from queuescope.debug.describe import tooltip as event_tooltip
 from queuescope.debug.tree.model import EventTree
 from queuescope_app import theme
 from queuescope_app.qt import observe, tooltip
+from queuescope_app.timeline.sprites import Sprites
 from queuescope_app.tree.painter import GUTTER, ROW_HEIGHT, RowPainter
 
 Index = QModelIndex | QPersistentModelIndex
 T = TypeVar("T")
 _ROOT = QModelIndex()
+_KEPT_ROWS = 128
+"""A step changes the look of only a few rows, so the pixels of a tall screen's worth are kept."""
 
 
 class _Model(QAbstractTableModel):
@@ -65,12 +69,15 @@ class _Delegate(QStyledItemDelegate):
     def __init__(self, view: "TreeView") -> None:
         super().__init__(view)
         self._view = view
+        self._rows = Sprites(_KEPT_ROWS)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         view, row = self._view, index.row()
         focused = view.hasFocus() and row == view.currentIndex().row()
         painter.setClipRect(view.viewport().rect())  # SVG and PDF do not clip a widget by themselves.
-        view.row_painter.paint_row(painter, QRectF(option.rect), row, focused=focused)
+        box, rows, shown, marks = QRectF(option.rect), view.row_painter, view.tree[row], view.tree.marks(row)
+        draw = partial(rows.paint_row, box=QRectF(QPointF(), box.size()), row=shown, marks=marks, focused=focused)
+        self._rows.paint(painter, (shown, marks, focused, rows.theme), box, draw, rows.theme.background)
 
 
 class _Header(QHeaderView):

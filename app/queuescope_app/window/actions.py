@@ -58,9 +58,10 @@ class Actions(Generic[W]):
 
     def refresh(self) -> None:
         """Enable and tick each action as its command says."""
+        answers = {test: test(self._window) for test in {command.enabled for command in self.commands.values()}}
         for name, command in self.commands.items():
             action = self[name]
-            action.setEnabled(command.enabled(self._window))
+            action.setEnabled(answers[command.enabled])
             if command.checked:
                 action.setChecked(action.isEnabled() and command.checked(self._window))
 

@@ -1,6 +1,6 @@
 """Places at which a run stops."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
@@ -151,14 +151,16 @@ def suggestions(capture: Capture, kind: BreakKind) -> list[str]:
     calls = capture.calls
     if kind == "rule":
         return sorted({finding.rule for finding in capture.findings})
-    names = {
-        "call": calls.forms.title[~calls.forms.have(Trait.MARKER)],
-        "object": calls.objects.name,
-        "fence": calls.objects.name[calls.objects.kind == Kind.FENCE],
-        "hold": calls.objects.name[capture.waits.cause[capture.waits.cause != NONE]],
+    names: dict[BreakKind, Callable[[], Ints]] = {
+        "call": lambda: calls.forms.title[~calls.forms.have(Trait.MARKER)],
+        "object": lambda: calls.objects.name,
+        "fence": lambda: calls.objects.name[calls.objects.kind == Kind.FENCE],
+        "hold": lambda: calls.objects.name[capture.waits.cause[capture.waits.cause != NONE]],
     }
-    rows = np.unique(names[kind])[:_MOST_SUGGESTIONS] if kind in names else ()
-    return sorted(calls.strings[row] for row in rows)
+    used = np.zeros(len(calls.strings) + 1, np.bool_)
+    if kind in names:
+        used[names[kind]()] = True
+    return sorted(calls.strings[row] for row in np.flatnonzero(used[:-1])[:_MOST_SUGGESTIONS])
 
 
 def stand_ins(capture: Capture, events: Ints) -> Ints:

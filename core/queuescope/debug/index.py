@@ -9,7 +9,8 @@ from queuescope.calls.enums import Trait
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import WaitKind
 from queuescope.capture.model import Capture
-from queuescope.columns import NONE, Ints, Mask, Strings
+from queuescope.columns import Ints, Mask, Strings
+from queuescope.debug.lookup import Lookup
 
 
 def padded(mask: Mask) -> Mask:
@@ -81,18 +82,28 @@ def real_waits(capture: Capture) -> Ints:
 
 def waits_of(capture: Capture, event: int) -> list[int]:
     """The real waits of an event or, for a queue's `Wait` call, of its node."""
-    waits = capture.waits
-    rows = np.flatnonzero((waits.event == event) | (_wait_calls(capture) == event)).tolist() if event != NONE else []
-    return [row for row in rows if waits.end[row] > waits.start[row] or not waits.ended[row]]
+    return sorted([*waits_by_event(capture)[event].tolist(), *_waits_by_call(capture)[event].tolist()])
 
 
 @per_capture
-def _wait_calls(capture: Capture) -> Ints:
-    calls = np.full(len(capture.waits), NONE, np.int32)
-    nodes = capture.waits.event - len(capture.calls)
-    queued = (nodes >= 0) & (capture.waits.kind == WaitKind.FENCE)
-    calls[queued] = capture.nodes.call[nodes[queued]]
-    return calls
+def waits_by_event(capture: Capture) -> Lookup:
+    """Only the real ones."""
+    rows = real_waits(capture)
+    return Lookup(capture.waits.event[rows], rows)
+
+
+@per_capture
+def _waits_by_call(capture: Capture) -> Lookup:
+    waits, rows = capture.waits, real_waits(capture)
+    rows = rows[(waits.event[rows] >= len(capture.calls)) & (waits.kind[rows] == WaitKind.FENCE)]
+    return Lookup(capture.nodes.call[waits.event[rows] - len(capture.calls)], rows)
+
+
+@per_capture
+def arrows_by_end(capture: Capture) -> tuple[Lookup, Lookup]:
+    """By the event that they leave, and by the one that they reach."""
+    rows = np.arange(len(capture.arrows))
+    return Lookup(capture.arrows.source, rows), Lookup(capture.arrows.target, rows)
 
 
 @per_capture

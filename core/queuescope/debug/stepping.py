@@ -6,6 +6,7 @@ from queuescope.calls.enums import Trait
 from queuescope.capture.enums import LaneKind, NodeKind
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
+from queuescope.debug.index import arrows_by_end
 from queuescope.debug.order import (
     END,
     ancestors,
@@ -83,8 +84,7 @@ def along_arrow(capture: Capture, event: int, backwards: bool = False) -> int:
     A recorded command counts as having an arrow to its first execution.
     """
     arrows, node = capture.arrows, capture.node_of(event)
-    near, far = (arrows.target, arrows.source) if backwards else (arrows.source, arrows.target)
-    rows = np.flatnonzero(near == event)
+    rows, far = arrows_by_end(capture)[backwards][event], arrows.source if backwards else arrows.target
     if len(rows):
         # A wait is reached both by its call and, later, by the signal that ends it. The signal is what is asked for.
         return int(far[rows[np.argmax(arrows.kind[rows])]])

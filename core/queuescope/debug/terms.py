@@ -148,7 +148,8 @@ def _parent(capture: Capture, text: str) -> Test:
 def _lanes(capture: Capture, name: str, threads: bool) -> Mask:
     name = name.casefold()
     names = [lane.name.casefold() if (lane.kind == LaneKind.THREAD) == threads else None for lane in capture.lanes]
-    found = [each == name if name in names else each is not None and name in each for each in names]
+    exact = name in names
+    found = [each == name if exact else each is not None and name in each for each in names]
     return padded(np.array(found, np.bool_))
 
 

@@ -10,10 +10,10 @@ from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.model import Capture
 from queuescope.capture.tables import Nodes
-from queuescope.columns import NONE, Ints
-from queuescope.debug.order import NEVER, lane_nodes
+from queuescope.columns import NONE, Ints, Mask
+from queuescope.debug.order import NEVER, first_where, lane_nodes
 from queuescope.debug.state.lanes import backlogs
-from queuescope.debug.why import lane_waits, waits_between
+from queuescope.debug.why import lane_waits, waits_ending
 
 _LONGEST_PATH = 40
 _CHUNK = 2**17
@@ -47,14 +47,9 @@ def frame_at(capture: Capture, time: int) -> int:
 
 def usage(capture: Capture, start: int, end: int) -> list[Usage]:
     found = []
-    for lane in backlogs(capture):
-        rows = lane_waits(capture, lane)
-        rows = rows[(capture.waits.end[rows] > start) & (capture.waits.start[rows] < end)]
-        edges = np.clip(_merged(capture.waits.start[rows], capture.waits.end[rows]), start, end)
-        worked = _work_done(capture, lane, np.concatenate(([start], edges, [end])))
-        busy = int(worked[-1] - worked[0])
-        held = int((np.diff(edges) - np.diff(worked[1:-1]))[::2].sum())
-        found.append(Usage(lane, busy, held, end - start - busy - held))
+    for lane, covers in _covers(capture).items():
+        busy, occupied = (cover.by(end) - cover.by(start) for cover in covers)
+        found.append(Usage(lane, busy, occupied - busy, end - start - occupied))
     return found
 
 
@@ -85,12 +80,17 @@ def _last_to_end(capture: Capture, time: int) -> int:
 def _last_stall(capture: Capture, lane: int, first: int, time: int, event: int) -> tuple[int, int]:
     """When, on its way to `event`, a lane last got going again, and the event that let it."""
     waits, by = capture.waits, min(time, capture.span_of(event)[0])
-    rows = waits_between(capture, lane, first, by)[0]
-    began = spans_of_events(capture, waits.event[rows])[0]
-    # An open list stalls its queue only if the queue had got to it by the time that it was closed.
-    rows = rows[(waits.kind[rows] != WaitKind.OPEN_LIST) | ((began > NONE) & (began < waits.end[rows]))]
-    row = int(rows[waits.end[rows].argmax()]) if len(rows) else NONE
-    found = (first, NONE) if row == NONE else (int(waits.end[row]), int(waits.releaser[row]))
+    rows = waits_ending(capture, lane, first, by)
+
+    def stalled(part: slice) -> Mask:
+        """An open list stalls its queue only if the queue had got to it by the time that it was closed."""
+        some = rows[part]
+        began = spans_of_events(capture, waits.event[some])[0]
+        found: Mask = (waits.kind[some] != WaitKind.OPEN_LIST) | ((began > NONE) & (began < waits.end[some]))
+        return found
+
+    last = first_where(0, len(rows), stalled, backwards=True)
+    found = (first, NONE) if last == NONE else (int(waits.end[rows[last]]), int(waits.releaser[rows[last]]))
     if lane in backlogs(capture):
         nodes, starts = _starved(capture)[lane]
         at = int(np.searchsorted(starts, by, "right")) - 1
@@ -116,39 +116,40 @@ def _starved(capture: Capture) -> dict[int, tuple[Ints, Ints]]:
     return found
 
 
-def _merged(starts: Ints, ends: Ints) -> Ints:
-    """The union of some ranges, as start, end, start, end..."""
-    order = np.argsort(starts, kind="stable")
-    starts, ends = starts[order], np.maximum.accumulate(ends[order])
-    gaps = np.flatnonzero(starts[1:] > ends[:-1])
-    return np.sort(np.concatenate((starts[:1], starts[gaps + 1], ends[gaps], ends[-1:])), kind="stable")
+class _Cover:
+    """The union of some ranges of time."""
+
+    def __init__(self, starts: Ints, ends: Ints) -> None:
+        order = np.argsort(starts, kind="stable")
+        self._starts, ends = _joined(starts[order], np.maximum.accumulate(ends[order]))
+        self._sums = prefix_sums(ends - self._starts)
+
+    def by(self, time: int) -> int:
+        """How much of it lies before that time."""
+        begun = int(self._starts.searchsorted(time, "right"))
+        return int(min(self._sums[begun], self._sums[begun - 1] + time - self._starts[begun - 1])) if begun else 0
 
 
 @per_capture
-def _busy_spans(capture: Capture) -> dict[int, tuple[Ints, Ints]]:
-    """Per queue, the starts and ends of its unbroken runs of commands."""
-    table, found = capture.nodes, {}
+def _covers(capture: Capture) -> dict[int, tuple[_Cover, _Cover]]:
+    """Per queue, when it runs commands, and when it does that or is held."""
+    waits, found = capture.waits, {}
     for lane in backlogs(capture):
-        nodes = lane_nodes(capture, lane)
-        firsts = range(nodes.start, nodes.stop + 1, _CHUNK)
-        starts, ends = zip(*(_busy(table, slice(at, min(at + _CHUNK, nodes.stop))) for at in firsts), strict=True)
-        found[lane] = np.concatenate(starts), np.concatenate(ends)
+        nodes, holds = lane_nodes(capture, lane), lane_waits(capture, lane)
+        chunks = (slice(at, min(at + _CHUNK, nodes.stop)) for at in range(nodes.start, nodes.stop + 1, _CHUNK))
+        starts, ends = map(np.concatenate, zip(*(_busy(capture.nodes, rows) for rows in chunks), strict=True))
+        occupied = _Cover(np.append(starts, waits.start[holds]), np.append(ends, waits.end[holds]))
+        found[lane] = _Cover(starts, ends), occupied
     return found
 
 
 def _busy(table: Nodes, rows: slice) -> tuple[Ints, Ints]:
     kind, ran = table.kind[rows], table.status[rows] <= int(Status.UNFINISHED)
     works = ran & (kind > int(NodeKind.MARKER)) & (kind != int(NodeKind.WAIT))
-    starts, ends = table.start[rows][works], table.end[rows][works]
+    return _joined(table.start[rows][works], table.end[rows][works])
+
+
+def _joined(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Sorted ranges, with those that touch made one."""
     gaps = np.flatnonzero(starts[1:] > ends[:-1])
     return np.concatenate((starts[:1], starts[gaps + 1])), np.concatenate((ends[gaps], ends[-1:]))
-
-
-def _work_done(capture: Capture, lane: int, times: Ints) -> Ints:
-    """How long a queue has run commands by each of some sorted times, counted from no later than the first."""
-    starts, ends = _busy_spans(capture)[lane]
-    rows = slice(np.searchsorted(ends, times[0]), np.searchsorted(starts, times[-1]))
-    starts, ends = starts[rows], ends[rows]
-    begun = np.searchsorted(starts, times, "right")
-    done: Ints = prefix_sums(ends - starts)[begun] - np.maximum(np.append(0, ends)[begun] - times, 0)
-    return done

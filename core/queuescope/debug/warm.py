@@ -7,7 +7,7 @@ from itertools import chain
 
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
-from queuescope.debug import index, timing
+from queuescope.debug import index, timing, why
 from queuescope.debug.order import Moment, first_execution
 from queuescope.debug.state import fences, lanes, objects, queries
 from queuescope.progress import Progress
@@ -19,6 +19,8 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     partial(timing.usage, start=0, end=0),
     partial(timing.critical_path, frame=0),
     partial(index.waits_of, event=0),
+    partial(why.waits_ending, lane=0, after=0, by=0),
+    index.arrows_by_end,
     partial(index.strings_with, text=""),
     objects.build_long_histories,
     objects.recording_nodes,

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from queuescope.arrays import stretches
+from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.model import Capture
 from queuescope.capture.words import wait_label
 from queuescope.columns import NONE, Ints
-from queuescope.debug.index import real_waits, waits_of
+from queuescope.debug.index import real_waits, waits_by_event, waits_of
+from queuescope.debug.lookup import Lookup
 from queuescope.debug.order import first_where
 
 _LONGEST = 32
@@ -100,7 +103,7 @@ def late_event(capture: Capture, hop: Hop) -> int:
     """The releaser or, if its queue spent most of the wait without having been given it, its call."""
     call = capture.call_of(hop.releaser)
     began, called, ran = int(capture.waits.start[hop.wait]), capture.span_of(call)[0], capture.span_of(hop.releaser)[0]
-    held_on = len(waits_between(capture, hop.next_lane, called, ran)[0])
+    held_on = len(waits_ending(capture, hop.next_lane, called, ran))
     return call if called - began > ran - called and not held_on else hop.releaser
 
 
@@ -114,9 +117,9 @@ def longest_work(capture: Capture, event: int, since: int) -> int:
     else:
         works = (capture.nodes.lane[rows] == lane) & (capture.nodes.kind[rows] > int(NodeKind.MARKER))
     spent = (table.end[rows] - np.maximum(table.start[rows], since)) * works
-    waiting = capture.waits.event[lane_waits(capture, lane)] - (event - row + rows.start)
-    spent[waiting[(waiting >= 0) & (waiting < len(spent))]] = 0
-    return event - row + rows.start + int(np.argmax(spent)) if spent.max(initial=0) > 0 else NONE
+    first = event - row + rows.start
+    spent[capture.waits.event[waits_by_event(capture).between(first, event)] - first] = 0
+    return first + int(np.argmax(spent)) if spent.max(initial=0) > 0 else NONE
 
 
 def lane_waits(capture: Capture, lane: int) -> Ints:
@@ -128,10 +131,22 @@ def lane_waits(capture: Capture, lane: int) -> Ints:
 
 def waits_between(capture: Capture, lane: int, after: int, by: int) -> tuple[Ints, Ints]:
     """A lane's real waits that ended in (after, by], and how much of that range each took."""
-    waits, rows = capture.waits, lane_waits(capture, lane)
-    ends = waits.end[rows]
-    rows = rows[waits.ended[rows] & (ends > after) & (ends <= by)]
-    return rows, waits.end[rows] - np.maximum(waits.start[rows], after)
+    rows = np.sort(waits_ending(capture, lane, after, by))
+    return rows, capture.waits.end[rows] - np.maximum(capture.waits.start[rows], after)
+
+
+def waits_ending(capture: Capture, lane: int, after: int, by: int) -> Ints:
+    """The same waits, by their ends. Of those that end together, the table's first comes last."""
+    found = _waits_by_end(capture).get(lane)
+    return np.empty(0, np.int32) if found is None else found.between(after + 1, by + 1)
+
+
+@per_capture
+def _waits_by_end(capture: Capture) -> dict[int, Lookup]:
+    waits, rows = capture.waits, real_waits(capture)[::-1]
+    rows = rows[waits.ended[rows]]
+    lanes = [rows[first:stop] for first, stop in zip(*stretches(waits.lane[rows]), strict=True)]
+    return {int(waits.lane[own[0]]): Lookup(waits.end[own], own) for own in lanes}
 
 
 def _endless_wait(capture: Capture, event: int) -> int:

@@ -1,6 +1,7 @@
 """Queues, threads, fences and queries at the current step."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from queuescope.calls import vocabulary as v
@@ -13,7 +14,7 @@ from queuescope.debug.pages.links import event_link, id_link, lane_link, object_
 from queuescope.debug.pages.page import Link, Page, Row, Styled, Table, Text, joined, note
 from queuescope.debug.session import Session
 from queuescope.debug.state.fences import FenceState, fence_count, fence_value, fences_at
-from queuescope.debug.state.lanes import QueueState, ThreadState, queues_at, threads_at
+from queuescope.debug.state.lanes import QueueState, ThreadState, liveliest_threads, queues_at, threads_at
 from queuescope.debug.state.queries import open_queries
 from queuescope.text import counted, shorten
 
@@ -26,6 +27,7 @@ def state_page(session: Session) -> Page:
     capture = session.capture
     where = "At the end of the run" if session.at_end else f"Step {session.step + 1:,} of {len(capture.steps):,}"
     page: Page = [note(f"{where}, {duration_text(session.time)}")]
+    totals = {"thread": len(capture.calls.threads), "fence": fence_count(capture)}
 
     def section(
         noun: str,
@@ -37,21 +39,15 @@ def state_page(session: Session) -> Page:
         rows = [Row(cells(session, each), "" if each in before else "changed") for each in now[:_MOST_ROWS]]
         if rows:
             page.append(Table(rows, (noun.capitalize(), *columns)))
-        if (more := (fence_count(capture) if noun == "fence" else len(now)) - len(rows)) > 0:
+        if (more := totals.get(noun, len(now)) - len(rows)) > 0:
             page.append(note(f"And {counted(more, f'other {noun}')}."))
 
+    threads = liveliest_threads(capture, session.moment, _MOST_ROWS)
     section("queue", ("Now", "Queued behind"), queues_at, _queue)
-    section("thread", ("Now",), _liveliest_threads, _thread)
+    section("thread", ("Now",), partial(threads_at, lanes=threads), _thread)
     section("fence", ("Value", "Pending signals", "Waiters"), lambda c, m: fences_at(c, m, _MOST_ROWS), _fence)
     section("open query", ("On", "Since"), open_queries, _query)
     return page
-
-
-def _liveliest_threads(capture: Capture, moment: Moment) -> list[ThreadState]:
-    threads = threads_at(capture, moment)
-    if len(threads) > _MOST_ROWS:
-        threads.sort(key=lambda thread: (thread.activity != "blocked", thread.activity != "running"))
-    return threads
 
 
 def _title_link(capture: Capture, event: int) -> Link:

@@ -26,39 +26,52 @@ class FenceState:
     """Rows of `Waits`."""
 
 
+@dataclass(frozen=True)
+class _SignalSteps:
+    """A key has the fence in its upper half, and one more than a step in its lower. Keys are sorted."""
+
+    fences: Ints
+    called: Ints
+    """Per signal, the step of its call."""
+    done_keys: Ints
+    """Of the step by which it, and those before it, have happened."""
+    called_keys: Ints
+    """Of the first step at which it, or one after it, is called."""
+
+
 def fences_at(capture: Capture, moment: Moment, most: int | None = None) -> list[FenceState]:
     """In the order of their creation. If there are too many, those awaited or signalled last are kept."""
     signals, waits = capture.signals, capture.waits
-    fences, keys, called, done = _signal_steps(capture)
-    latest = np.searchsorted(keys, (fences << 32) + moment.step + 1, "right") - 1
-    pending = np.flatnonzero((called <= moment.step) & (done > moment.step))
+    steps = _signal_steps(capture)
+    fences, now = steps.fences, (steps.fences << 32) + moment.step + 1
+    latest, stop = steps.done_keys.searchsorted(now, "right") - 1, steps.called_keys.searchsorted(now, "right")
     waiting = waits_at(capture, moment)
-    busy = np.isin(fences, np.concatenate((waits.cause[waiting], signals.fence[pending])))
+    busy = (stop > latest + 1) | np.isin(fences, waits.cause[waiting])
     found = []
-    for at in np.sort(np.lexsort((-done[latest], ~busy))[:most]):
+    for at in np.sort(np.lexsort(((fences << 32) - steps.done_keys[latest], ~busy))[:most]):
         fence, row = int(fences[at]), latest[at]
-        mine = pending[signals.fence[pending] == fence]
+        pending = np.flatnonzero(steps.called[row + 1 : stop[at]] <= moment.step)
         waiters = tuple(waiting[waits.cause[waiting] == fence].tolist())
         event = NONE if signals.call[row] == NONE else int(signals.event[row])
-        shown = tuple(mine[:_PENDING_SHOWN].tolist())
-        found.append(FenceState(fence, int(signals.value[row]), event, shown, len(mine), waiters))
+        shown = tuple((row + 1 + pending[:_PENDING_SHOWN]).tolist())
+        found.append(FenceState(fence, int(signals.value[row]), event, shown, len(pending), waiters))
     return found
 
 
 def fence_value(capture: Capture, fence: int, moment: Moment) -> int:
-    keys = _signal_steps(capture)[1]
+    keys = _signal_steps(capture).done_keys
     return int(capture.signals.value[np.searchsorted(keys, (int(fence) << 32) + moment.step + 1, "right") - 1])
 
 
 def fence_count(capture: Capture) -> int:
-    return len(_signal_steps(capture)[0])
+    return len(_signal_steps(capture).fences)
 
 
 @per_capture
-def _signal_steps(capture: Capture) -> tuple[Ints, Ints, Ints, Ints]:
-    """The fences; then per signal a sorted key of fence and step, the step of its call, and its own."""
+def _signal_steps(capture: Capture) -> _SignalSteps:
     signals = capture.signals
-    initial = signals.call == NONE
-    done = np.where(initial, NONE, steps_of(capture, signals.event))
-    fences = signals.fence.astype(np.int64)
-    return fences[initial], np.maximum.accumulate((fences << 32) + done + 1), steps_of(capture, signals.call), done
+    initial, fences = signals.call == NONE, signals.fence.astype(np.int64)
+    done, called = np.where(initial, NONE, steps_of(capture, signals.event)), steps_of(capture, signals.call)
+    done_keys = np.maximum.accumulate((fences << 32) + done + 1)
+    called_keys = np.minimum.accumulate(((fences << 32) + called + 1)[::-1])[::-1].copy()
+    return _SignalSteps(fences[initial], called.astype(np.uint32), done_keys, called_keys)

@@ -1,22 +1,27 @@
 """What each queue and thread is doing."""
 
-from bisect import bisect_right
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
-from queuescope.arrays import stable_order
+from queuescope.arrays import pick, prefix_sums, stable_order
 from queuescope.capture.bulk import calls_of_events
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import LaneKind, NodeKind, Status, WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
-from queuescope.columns import NONE, Ints
+from queuescope.capture.tables import Cpu, Nodes
+from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.index import real_waits
-from queuescope.debug.order import END, NEVER, Moment, first_where, lane_nodes, step_of, steps_of
+from queuescope.debug.lookup import Spans
+from queuescope.debug.order import END, Moment, first_where, lane_nodes, steps_of
 
 _QUEUED_SHOWN = 3
+
+ThreadActivity = Literal["blocked", "running", "not started", "idle", "finished"]
+_ACTIVITIES: tuple[ThreadActivity, ...] = get_args(ThreadActivity)
+_BLOCKED, _RUNNING, _NOT_STARTED, _IDLE, _FINISHED = range(len(_ACTIVITIES))
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class QueueState:
 @dataclass(frozen=True)
 class ThreadState:
     lane: int
-    activity: Literal["not started", "running", "idle", "blocked", "finished"]
+    activity: ThreadActivity
     event: int
     """Its latest call, or NONE."""
     wait: int
@@ -69,19 +74,9 @@ def backlogs(capture: Capture) -> dict[int, Backlog]:
     return found
 
 
-@per_capture
-def thread_calls(capture: Capture) -> list[Ints]:
-    """Per thread, its calls."""
-    threads = capture.calls.rows.thread
-    count = len(capture.calls.threads)
-    order = stable_order(threads).astype(np.int32)
-    return list(np.split(order, np.searchsorted(threads[order], np.arange(1, count, dtype=np.int32))))
-
-
 def waits_at(capture: Capture, moment: Moment) -> Ints:
     """The rows of `Waits` that have begun and not ended."""
-    waits, (rows, starts, ends) = capture.waits, _wait_spans(capture)
-    rows = rows[(starts <= moment.time) & (ends >= moment.time)]
+    waits, rows = capture.waits, _wait_spans(capture).at(moment.time)
     event, releaser, steps = waits.event[rows], waits.releaser[rows], capture.places.step
     opener = np.where(waits.kind[rows] == WaitKind.OPEN_LIST, calls_of_events(capture, event), event)
     begun = (waits.start[rows] < moment.time) | (steps[opener] <= moment.step)
@@ -94,7 +89,7 @@ def queues_at(capture: Capture, moment: Moment) -> list[QueueState]:
     for lane, backlog in backlogs(capture).items():
         begun = int(np.searchsorted(backlog.begun, moment.step, "right"))
         stop = int(np.searchsorted(backlog.none_given_before, moment.step, "right"))
-        queued = backlog.nodes[begun:stop][backlog.given[begun:stop] <= moment.step]
+        queued = begun + np.flatnonzero(backlog.given[begun:stop] <= moment.step)
         node = _innermost(capture, int(backlog.nodes[begun - 1]), moment) if begun else NONE
         holds = tuple(waiting[capture.waits.lane[waiting] == lane].tolist())
         kind = NONE if node == NONE else capture.nodes.kind[node]
@@ -105,42 +100,67 @@ def queues_at(capture: Capture, moment: Moment) -> list[QueueState]:
                 "held" if holds and not working else "idle" if node == NONE else "running",
                 NONE if node == NONE else capture.node_event(node),
                 holds,
-                tuple(map(capture.node_event, queued[:_QUEUED_SHOWN])),
+                tuple(map(capture.node_event, backlog.nodes[queued[:_QUEUED_SHOWN]])),
                 len(queued),
             )
         )
     return found
 
 
-def threads_at(capture: Capture, moment: Moment) -> list[ThreadState]:
-    waiting = waits_at(capture, moment)
-    blocked = dict(zip(capture.waits.lane[waiting].tolist(), waiting.tolist(), strict=True))
-    idle = set(waiting[are_idle(capture, waiting)].tolist())
-    steps, found = capture.places.step, []
-    for lane, calls in enumerate(thread_calls(capture)[: len(capture.calls.threads)]):
-        made = bisect_right(calls, moment.step, key=lambda call: NEVER if steps[call] == NONE else int(steps[call]))
-        call = int(calls[made - 1]) if made else NONE
-        if lane in blocked:
-            wait = blocked[lane]
-            found.append(ThreadState(lane, "idle" if wait in idle else "blocked", int(capture.waits.event[wait]), wait))
-        elif made == len(calls) and (not made or not _under_way(capture, call, moment)):
-            found.append(ThreadState(lane, "finished", call, NONE))
-        else:
-            found.append(ThreadState(lane, "running" if made else "not started", call, NONE))
-    return found
+def threads_at(capture: Capture, moment: Moment, lanes: Ints | None = None) -> list[ThreadState]:
+    """Those of these lanes, or all."""
+    lanes = np.arange(len(capture.calls.threads)) if lanes is None else lanes
+    columns = (column.tolist() for column in (lanes, *_thread_columns(capture, moment, lanes)))
+    return [ThreadState(lane, _ACTIVITIES[code], event, wait) for lane, code, event, wait in zip(*columns, strict=True)]
+
+
+def liveliest_threads(capture: Capture, moment: Moment, most: int) -> Ints:
+    """Their lanes. If there are too many, the blocked come first, and then the running."""
+    lanes = np.arange(len(capture.calls.threads))
+    if len(lanes) <= most:
+        return lanes
+    return np.argsort(np.minimum(_thread_columns(capture, moment, lanes)[0], _NOT_STARTED), kind="stable")[:most]
+
+
+def _thread_columns(capture: Capture, moment: Moment, lanes: Ints) -> tuple[Ints, Ints, Ints]:
+    """Per thread, its activity's number, its event and its wait."""
+    calls, bounds = _calls_by_thread(capture)
+    first, stop, steps = bounds[lanes], bounds[lanes + 1], capture.places.step.view(np.uint32)
+    # One binary search in each thread's calls, all at once. Seen as unsigned, NONE is later than any step.
+    made = first.copy()
+    for power in reversed(range(int((stop - first).max(initial=0)).bit_length())):
+        further = np.minimum(made + (1 << power), stop)
+        np.copyto(made, further, where=steps[calls[further - 1]] <= moment.step)
+    event = pick(calls, np.where(made > first, made - 1, NONE))
+    activity = np.where(made > first, _RUNNING, _NOT_STARTED)
+    activity[(made == stop) & ((event == NONE) | ~_under_way(capture.cpu, event, steps[event], moment))] = _FINISHED
+
+    waiting, by_lane = waits_at(capture, moment), np.full(len(capture.lanes), NONE)
+    by_lane[capture.waits.lane[waiting]] = waiting
+    wait = by_lane[lanes]
+    blocked = wait != NONE
+    activity[blocked] = np.where(are_idle(capture, wait[blocked]), _IDLE, _BLOCKED)
+    event[blocked] = capture.waits.event[wait[blocked]]
+    return activity, event, wait
 
 
 @per_capture
-def _wait_spans(capture: Capture) -> tuple[Ints, Ints, Ints]:
-    rows = real_waits(capture)
-    return rows, capture.waits.start[rows], capture.waits.end[rows]
+def _calls_by_thread(capture: Capture) -> tuple[Ints, Ints]:
+    """The calls, sorted by thread, and where each thread's begin."""
+    threads, count = capture.calls.rows.thread, len(capture.calls.threads)
+    return stable_order(threads).astype(np.int32), prefix_sums(np.bincount(threads, minlength=count))
 
 
-def _under_way(capture: Capture, event: int, moment: Moment) -> bool:
-    """Whether an event that has begun is not yet over."""
-    if capture.status_of(event) == Status.UNFINISHED:
-        return True
-    return moment.step != END and (capture.span_of(event)[1] > moment.time or step_of(capture, event) == moment.step)
+@per_capture
+def _wait_spans(capture: Capture) -> Spans:
+    return Spans(capture.waits.start, capture.waits.end, real_waits(capture))
+
+
+def _under_way(table: Cpu | Nodes, rows: Ints | int, steps: Ints, moment: Moment) -> Mask:
+    """Which of some calls or nodes, which began at these steps, are not yet over."""
+    lasting = (moment.step != END) & ((table.end[rows] > moment.time) | (steps == moment.step))
+    found: Mask = lasting | (table.status[rows] == int(Status.UNFINISHED))
+    return found
 
 
 def _innermost(capture: Capture, top: int, moment: Moment) -> int:
@@ -148,6 +168,6 @@ def _innermost(capture: Capture, top: int, moment: Moment) -> int:
     stop = int(capture.nodes.stop[top])
     # Seen as unsigned, NONE is later than any step.
     node = first_where(top, stop, lambda rows: steps[rows].view(np.uint32) <= moment.step, backwards=True)
-    while node >= top and not _under_way(capture, capture.node_event(node), moment):
+    while node >= top and not _under_way(capture.nodes, node, steps[node], moment):
         node = min(int(capture.nodes.parent[node]), node - 1)
     return node if node >= top else NONE

@@ -10,7 +10,7 @@ from queuescope.capture.enums import LaneKind, NodeKind, Status
 from queuescope.capture.model import Capture
 from queuescope.capture.words import duration_text, event_title, reason, wait_label
 from queuescope.columns import NONE
-from queuescope.debug.index import real_waits
+from queuescope.debug.index import waits_by_event
 from queuescope.debug.tree.outline import Outline, position
 
 _GROUP_WORDS = {
@@ -75,9 +75,7 @@ class Rows:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         capture = self._capture = outline.capture
-        waits = real_waits(capture)
-        self._waits = waits[capture.waits.event[waits].argsort(kind="stable")]
-        self._wait_events = capture.waits.event[self._waits]
+        self._waits = waits_by_event(capture)
         findings = self._findings_by_item() if capture.findings else np.empty(0, np.int32)
         self.flagged = np.flatnonzero(findings != _NO_FINDING)
         """The items that have a finding."""
@@ -143,8 +141,7 @@ class Rows:
         return f"on {receiver}  {text}".rstrip() if receiver and receiver not in title else text
 
     def _wait(self, event: int, title: str) -> str:
-        at = position(self._wait_events, event)
-        found = at < len(self._waits) and self._wait_events[at] == event
-        label = wait_label(self._capture, int(self._waits[at])) if found else ""
+        rows = self._waits[event]
+        label = wait_label(self._capture, int(rows[0])) if len(rows) else ""
         awaited, _, value = label.rpartition(", ")
         return f"waited; {value}" if awaited and title.endswith(awaited) else label
