@@ -39,14 +39,19 @@ def deadlock(review: Review) -> Verdicts:
         gfx.Signal(done, 1)
         done.WaitForValue(1)
     """
-    stuck, told = review.stuck, set[Wait]()
-    found = Verdicts()
+    stuck = review.stuck
+    stories: list[tuple[list[Wait], list[Wait]]] = []
+    behind: dict[Wait, list[Wait]] = {}  # For each wait so far, those stuck behind the chain that it leads to.
+    told = set[Wait]()
     for wait in (*stuck.blocked, *filter(None, [stuck.queue_cycle])):
-        chain = stuck.chain(wait)
-        if told.isdisjoint(chain):
-            found.append(_tell(stuck, chain, "Deadlock: ", stuck.blocked))
-        told.update(chain)
-    return found
+        chain = stuck.chain(wait, behind)
+        if chain[-1] not in behind:
+            stories.append((chain, behind.setdefault(chain[-1], [])))
+            told.update(chain)
+        behind.update(dict.fromkeys(chain, behind[chain[-1]]))
+        if wait not in told and wait is not stuck.queue_cycle:
+            behind[wait].append(wait)
+    return [_tell(stuck, chain, "Deadlock: ", others) for chain, others in stories]
 
 
 @rule("warning", FINISHED, sources="XE ME")
@@ -78,13 +83,12 @@ def queue_left_blocked(review: Review) -> Verdicts:
     return [_tell(stuck, [wait], "The run ends with work that can never finish: ") for wait in held]
 
 
-def _tell(stuck: Stuck, chain: list[Wait], lead: str, blocked: Sequence[Wait] = ()) -> Violation:
+def _tell(stuck: Stuck, chain: list[Wait], lead: str, behind: Sequence[Wait] = ()) -> Violation:
     first = chain[0]
     other = chain[-1].place if len(chain) > 1 else stuck.need[first].place
 
     def text(say: Phrases) -> str:
         told = lead + "; ".join(_link(say, stuck, wait) for wait in chain)
-        behind = [wait for wait in blocked if wait not in chain and stuck.chain(wait)[-1] in chain]
         named = [f"{say.who(wait.waiter)} at {say.where(wait.place)}" for wait in behind[:_MOST_NAMED]]
         more = f" and {len(behind) - _MOST_NAMED:,} more" * (len(behind) > _MOST_NAMED)
         return f"{told}. Stuck behind it: {', '.join(named)}{more}" if behind else told

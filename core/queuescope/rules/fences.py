@@ -5,7 +5,6 @@ from queuescope.columns import NONE
 from queuescope.rules.registry import rule
 from queuescope.sim import hooks
 from queuescope.sim.checks import Verdict, Violation
-from queuescope.sim.clocks import tick_of
 from queuescope.sim.objects import Event, Op, Signal, Thread, Wait
 from queuescope.sim.phrases import Phrases
 from queuescope.sim.signals import Fence
@@ -154,7 +153,7 @@ def fence_event_shared(thread: Thread, event: Event) -> Verdict:
     """
     _, known = event.registered[thread]
     for other, wait in event.waited.items():
-        if other is not thread and (wait.ended_at == NONE or tick_of(known, other.strand.axis) <= wait.ended_seq):
+        if other is not thread and not wait.precedes(known):
             return _shared(thread, event, wait)
     return None
 

@@ -144,8 +144,7 @@ def async_owner_uses_queue(w: World, thread: Thread, queue: Queue, form: Form) -
 
 
 def _any_pending(w: World) -> Execution | None:
-    oldest = (next(iter(owed)) for queue in w.queues.values() for owed in queue.pending.values() if owed)
-    return min(oldest, key=lambda execution: execution.op.call, default=None)
+    return next(iter(w.pending), None)
 
 
 def _while_pending(pending: Execution, what: str, why: str) -> Violation:

@@ -3,7 +3,7 @@
 from queuescope.rules.registry import rule
 from queuescope.sim import hooks
 from queuescope.sim.checks import Verdict, Violation
-from queuescope.sim.objects import Allocator, CommandList, Op, Recorder, Thread
+from queuescope.sim.objects import Allocator, CommandList, Op, Recorder, Thread, first_racing
 from queuescope.sim.world import World
 
 
@@ -65,18 +65,15 @@ def record_execute_race(w: World, thread: Thread, op: Op) -> Verdict:
         gfx.ExecuteCommandLists([scene])
     """
     for execution in op.executions if w.free else ():
-        for last in execution.list.touches.values():
-            if last.races(thread):
-                return _record_execute_race(execution.list, op.call, last.call, last.call)
+        if last := first_racing(execution.list.touches, thread):
+            return _record_execute_race(execution.list, op.call, last.call, last.call)
     return None
 
 
 @record_execute_race.also(hooks.TOUCH)
 def _recorded_after_submitting(thread: Thread, shared: Recorder | Allocator) -> Verdict:
-    if isinstance(shared, CommandList):
-        for submit in shared.submits.values():
-            if submit.races(thread):
-                return _record_execute_race(shared, submit.call, None, submit.call)
+    if isinstance(shared, CommandList) and shared.submits and (submit := first_racing(shared.submits, thread)):
+        return _record_execute_race(shared, submit.call, None, submit.call)
     return None
 
 

@@ -81,7 +81,7 @@ class Scenario:
         """Run it, and give the calls that it made."""
         settings = _settings(self.settings, **overrides)
         recorder = Recorder(settings, chooser or Chooser(), limits, progress)
-        recorder.start(recorder.claim_thread_name("main"), partial(self.function, self.device(recorder)), (0, NONE))
+        recorder.start(recorder.names.claim("main", NONE), partial(self.function, self.device(recorder)), (0, NONE))
         name = recorder.sites.name(self.function.__code__.co_filename)
         error, stopped = _run(recorder)
         # A worker that still waits for a job when the main thread has returned is idle, not stuck.

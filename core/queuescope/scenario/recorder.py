@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from itertools import chain, count
 from typing import Any, Literal, TypedDict
 
 import msgspec
@@ -21,6 +20,7 @@ from queuescope.scenario.checking import checked
 from queuescope.scenario.choosing import Chooser, Stepper
 from queuescope.scenario.scheduler import Scheduler
 from queuescope.scenario.sites import Site, Sites
+from queuescope.scenario.thread_names import ThreadNames
 from queuescope.sim.live import Live
 
 MAX_POLLS = 10_000
@@ -60,8 +60,7 @@ class Recorder:
         self.sites = Sites(self.builder.string)
         self.scheduler = Scheduler(chooser, self._progress_made, self._unstick)
         self.settings = settings
-        self.threads: dict[str, int] = {}
-        """Per name, the thread that joined the last thread of that name, or NONE."""
+        self.names = ThreadNames()
         self.thread_names: dict[int, str] = {}
         self.endings: dict[str, Form] = {}
         """Per thread name, the call that tells its joiner that it has returned."""
@@ -77,16 +76,6 @@ class Recorder:
         self._stepper = chooser if isinstance(chooser, Stepper) else None
         if self._stepper:
             self._stepper.begin(self.live.world, self.builder.names)
-
-    def claim_thread_name(self, name: str) -> str:
-        """Threads share a name, and so a lane, only where that adds no order: the starter joined the one before."""
-        if not isinstance(name, str) or not name:
-            raise TypeError(f"the first argument is the new thread's name, not {name!r}")
-        starter = self.scheduler.current.thread
-        names = chain([name], (f"{name} ({number})" for number in count(2)))
-        free = next(each for each in names if self.threads.get(each, starter) == starter)
-        self.threads[free] = NONE
-        return free
 
     def start(self, name: str, body: Callable[[], object], site: Site) -> None:
         """`site` is for the calls that the thread makes outside the user's code."""

@@ -1,8 +1,11 @@
 """Virtual threads: greenlets that take turns, so that a scenario can make ordinary blocking calls."""
 
+from bisect import bisect_left, insort
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
+from operator import attrgetter
 
 from greenlet import GreenletExit, getcurrent, greenlet
 
@@ -13,6 +16,7 @@ from queuescope.scenario.choosing import Chooser, Ready, Stepper
 
 _PATIENCE = 100
 """A thread that takes this many turns to no effect is polling, perhaps a Python variable under a mutex."""
+_CLOCK_ORDER = attrgetter("clock", "thread")
 
 
 @dataclass(eq=False)
@@ -40,7 +44,9 @@ class Scheduler:
         self._progress = progress
         self._unstick = unstick
         self._hub = getcurrent()
-        self._ready: list[Task] = []
+        self._ready: dict[Task, None] = {}
+        self._by_clock: list[Task] = []
+        self._choosy = type(chooser).thread is not Chooser.thread
         self._now = 0
         self.blocked: dict[int, Task] = {}
         self.current = Task(NONE, self._hub, 0)
@@ -48,14 +54,15 @@ class Scheduler:
         self.unwinding = False
 
     def spawn(self, thread: int, body: Callable[[], object]) -> None:
-        self._ready.append(Task(thread, greenlet(body, self._hub), self.current.clock))
+        self._make_ready(Task(thread, greenlet(body, self._hub), self.current.clock))
 
     def run(self) -> None:
         """Run the threads until all have ended or are stuck. An exception in one of them comes out of here."""
         while self._ready or (self.blocked and self._unstick()):
             if self._ready:
                 task = self.current = self._choose()
-                self._ready.remove(task)
+                del self._ready[task], self._by_clock[bisect_left(self._by_clock, _CLOCK_ORDER(task), key=_CLOCK_ORDER)]
+                self._now = task.clock = max(task.clock, self._now)
                 task.body.switch()
 
     def stop(self) -> None:
@@ -93,21 +100,32 @@ class Scheduler:
         task = self.blocked.pop(thread)
         task.form, task.on, task.result = None, NONE, result
         task.clock = max(task.clock, self.current.clock)
-        self._ready.append(task)
+        self._make_ready(task)
 
     def _step_aside(self, form: Form | None, on: int) -> None:
         self.current.form, self.current.on = form, on
-        self._ready.append(self.current)
+        self._make_ready(self.current)
         self._hub.switch()
+
+    def _make_ready(self, task: Task) -> None:
+        self._ready[task] = None
+        insort(self._by_clock, task, key=_CLOCK_ORDER)
 
     def _choose(self) -> Task:
         # A thread that has polled in vain steps back until something happens. If all have, they go round.
         progress = self._progress()
-        tasks = [task for task in self._ready if task.spun_at != progress] or self._ready[:1]
+        tasks = self._candidates(progress) or [next(iter(self._ready))]
         task = tasks[0]
         if len(tasks) > 1 or self._stepping:
             offers = [Ready(each.thread, each.clock, each.form, each.on) for each in tasks]
             task = tasks[offers.index(self._chooser.thread(offers, self.current.thread))]
-        task.clock = max(task.clock, self._now)
-        self._now = task.clock
         return task
+
+    def _candidates(self, progress: int) -> list[Task]:
+        """Thousands may be ready, and the default chooser only ever takes the earliest or the current one."""
+        if self._choosy:
+            return [task for task in self._ready if task.spun_at != progress]
+        tasks = list(islice((task for task in self._by_clock if task.spun_at != progress), 1))
+        if self.current in self._ready and self.current.spun_at != progress and self.current not in tasks:
+            tasks.append(self.current)
+        return tasks

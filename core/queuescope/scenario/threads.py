@@ -74,7 +74,7 @@ class Thread(Generic[T]):
     def __init__(self, recorder: Recorder, name: str, function: Callable[[], T]) -> None:
         self._recorder = recorder
         self._joiner = NONE
-        self.name = recorder.claim_thread_name(name)
+        self.name = recorder.names.claim(name, recorder.scheduler.current.thread)
         started, self._ended = Event(recorder, f"{self.name} started"), Event(recorder, f"{self.name} ended")
 
         def body() -> None:
@@ -92,7 +92,7 @@ class Thread(Generic[T]):
         if self._joiner == NONE:
             self._joiner = joiner
             self._ended.WaitFor()
-            self._recorder.threads[self.name] = joiner
+            self._recorder.names.release(self.name, joiner)
         elif self._joiner != joiner:
             raise RuntimeError(f"another thread has already joined {self.name}")
         return self._value

@@ -1,34 +1,98 @@
-"""Vector clocks, each packed into one integer.
+"""Vector clocks, packed into integers.
 
-Every thread and queue has an *axis*: the position of its own 32 bits. A clock says, per axis, the latest tick that is
-proved to have happened. Packed, clocks are immutable, grow with new axes for free, and are joined in a few operations
-however many axes there are.
+Every thread and queue has an *axis*. A clock says, per axis, the latest tick that is proved to have happened. Clocks
+are immutable.
+
+One integer holds a *page* of 128 axes, 32 bits each, and is joined in a few operations. A run with more axes, such as
+one that starts a thread for every job, has trees of pages. Clocks share the branches that they agree on, so an
+operation costs what its clocks differ in, however many axes there are.
 """
 
-Clock = int
+from collections.abc import Callable, Iterator
+
+Clock = int | tuple["Clock", ...]
+"""A page, or a page followed by its branches. Page n > 0 is page (n - 1) // 8 of branch (n - 1) % 8."""
 
 _BITS = 32
 _TICK = (1 << _BITS - 1) - 1
+_PAGE = 128 * _BITS
+_BRANCHES = 8
+_BARE = (0,) * _BRANCHES
+_GUARDS = sum(1 << bit for bit in range(_BITS - 1, _PAGE, _BITS))
+"""The top bit of each axis, which stops a subtraction from borrowing across axes."""
 
 
 def tick_of(clock: Clock, axis: int) -> int:
+    while isinstance(clock, tuple):
+        branch, axis = _route(axis)
+        clock = clock[branch]
     return clock >> axis & _TICK
+
+
+def axes_ahead(a: Clock, b: Clock) -> Iterator[int]:
+    """Those on which `a` proves more than `b`."""
+    if isinstance(a, int) and isinstance(b, int):
+        ahead = ~((b | _GUARDS) - a) & _GUARDS
+        while ahead:
+            yield (axis := ahead.bit_length() - _BITS)
+            ahead ^= 1 << axis + _BITS - 1
+        return
+    for branch, (x, y) in enumerate(zip(_branches(a), _branches(b), strict=True)):
+        for axis in axes_ahead(x, y) if x and x is not y else ():
+            yield axis + (axis // _PAGE * (_BRANCHES - 1) + branch) * _PAGE if branch else axis
 
 
 class Clocks:
     def __init__(self) -> None:
-        self._guards = 0  # The top bit of each axis, which stops a subtraction from borrowing across axes.
+        self._axes = 0
+        self._guards = 0  # Only those in use, which keeps the integers short.
 
     def new_axis(self) -> int:
-        axis = self._guards.bit_length()
-        self._guards |= 1 << axis + _BITS - 1
+        """The position of its bits, with the pages laid end to end."""
+        axis, self._axes = self._axes, self._axes + _BITS
+        self._guards = _GUARDS & (1 << min(self._axes, _PAGE)) - 1
         return axis
+
+    def advance(self, clock: Clock, axis: int, tick: int) -> Clock:
+        """The clock once it also proves this tick."""
+        if axis < _PAGE and isinstance(clock, int):
+            return self.join(clock, tick << axis)
+        branches, (branch, axis) = list(_branches(clock)), _route(axis)
+        branches[branch] = self.advance(branches[branch], axis, tick)
+        return tuple(branches)
 
     def join(self, a: Clock, b: Clock) -> Clock:
         """What either proves."""
-        ahead = ((a | self._guards) - b) & self._guards
-        return b ^ (a ^ b) & ahead - (ahead >> _BITS - 1)
+        if isinstance(a, int) and isinstance(b, int):
+            ahead = ((a | self._guards) - b) & self._guards
+            return b ^ (a ^ b) & ahead - (ahead >> _BITS - 1)
+        return _combine(self.join, a, b) if a and b else a or b
 
     def meet(self, a: Clock, b: Clock) -> Clock:
         """What both prove."""
-        return a ^ b ^ self.join(a, b)
+        if isinstance(a, int) and isinstance(b, int):
+            ahead = ((a | self._guards) - b) & self._guards
+            return a ^ (a ^ b) & ahead - (ahead >> _BITS - 1)
+        return _combine(self.meet, a, b) if a and b else 0
+
+
+def _route(axis: int) -> tuple[int, int]:
+    """Which member of a tree holds the axis, and as which of its own."""
+    if axis < _PAGE:
+        return 0, axis
+    page, branch = divmod(axis // _PAGE - 1, _BRANCHES)
+    return branch + 1, page * _PAGE + axis % _PAGE
+
+
+def _branches(clock: Clock) -> tuple[Clock, ...]:
+    return (clock, *_BARE) if isinstance(clock, int) else clock
+
+
+def _combine(operation: Callable[[Clock, Clock], Clock], a: Clock, b: Clock) -> Clock:
+    """Where the result equals `b` or `a`, it is that very object, so that later operations can skip it."""
+    return tuple(
+        [
+            y if x is y or (made := operation(x, y)) == y else x if made == x else made
+            for x, y in zip(_branches(a), _branches(b), strict=True)
+        ]
+    )

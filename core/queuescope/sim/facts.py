@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property
-from itertools import accumulate
+from heapq import heappop, heappush
+from itertools import accumulate, chain, islice
 
 import numpy as np
 
@@ -70,15 +71,23 @@ class LogFacts(Facts):
         In free order it may stand above the `Reset`. It is then the first that its thread has yet to make,
         preferably of a thread that has no `Reset` of its own to make before it.
         """
-        free = self._calls.settings.order == "free"
-        reached = {thread.id: touch.call for thread, touch in made.touches.items()}
-        options = []
-        for thread, closes in self._closes.get(made.id, {}).items():
-            after = reached.get(thread, NONE) if free else since
-            if (close := _next(closes, after)) != NONE:
-                resets = self._resets.get(made.id, {}).get(thread, []) if free else []
-                options.append((after < _next(resets, after) < close, close))
-        return min(options, default=(False, NONE))[1]
+        if self._calls.settings.order != "free":
+            return _next(self._all_closes.get(made.id, []), since)
+        closes, resets = self._closes.get(made.id, {}), self._resets.get(made.id, {})
+        if made.closers is None:
+            made.closers = sorted((calls[0], thread) for thread, calls in closes.items())
+        heap, unmade, found = made.closers, [], NONE
+        while heap and found == NONE:
+            close, thread = heappop(heap)
+            after = made.reached.get(thread, NONE)
+            if close > after:
+                unmade.append((close, thread))
+                found = NONE if after < _next(resets.get(thread, []), after) < close else close
+            elif (close := _next(closes[thread], after)) != NONE:
+                heappush(heap, (close, thread))
+        for each in unmade:
+            heappush(heap, each)
+        return unmade[0][0] if found == NONE and unmade else found
 
     def owner(self, made: CommandList, since: int) -> int:
         call = self.closer(made, since)
@@ -97,7 +106,7 @@ class LogFacts(Facts):
         if self._calls.objects.kind[target] in (Kind.EVENT, Kind.MUTEX):  # Counted, whatever the order of the lines.
             own = self._highest.get(target, {}).get(thread, ([], []))[0]
             return len(self.signals.get(target, ())) - len(own) + bisect_left(own, call) >= max(value, 1)
-        for signaller, (calls, highest) in self._highest.get(target, {}).items():
+        for signaller, (calls, highest) in islice(self._highest.get(target, {}).items(), 2):
             count = bisect_left(calls, call) if signaller == thread else len(calls)
             if count and highest[count - 1] >= value:
                 return True
@@ -117,20 +126,26 @@ class LogFacts(Facts):
 
     @cached_property
     def _highest(self) -> dict[int, dict[int, tuple[list[int], list[int]]]]:
+        """Per target and thread, its signals' calls and the highest value so far. The highest thread comes first."""
         found: dict[int, dict[int, tuple[list[int], list[int]]]] = {}
         for target, signals in self.signals.items():
-            by_thread = found[target] = {}
+            by_thread: dict[int, tuple[list[int], list[int]]] = {}
             for call, thread, value in signals:
                 calls, values = by_thread.setdefault(thread, ([], []))
                 calls.append(call)
                 values.append(value)
             for _, values in by_thread.values():
                 values[:] = accumulate(values, max)
+            found[target] = dict(sorted(by_thread.items(), key=lambda item: -item[1][1][-1]))
         return found
 
     @cached_property
     def _closes(self) -> dict[int, dict[int, list[int]]]:
         return self._by_receiver_and_thread(v.Close, v.CloseBundleX)
+
+    @cached_property
+    def _all_closes(self) -> dict[int, list[int]]:
+        return {made: sorted(chain.from_iterable(closes.values())) for made, closes in self._closes.items()}
 
     @cached_property
     def _resets(self) -> dict[int, dict[int, list[int]]]:

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind, Trait
 from queuescope.calls.form import Form, arguments_of
-from queuescope.capture.enums import WaitKind
 from queuescope.columns import NONE
 from queuescope.sim import hooks
 from queuescope.sim.handlers import contexts, fences, lifetimes, lists, queues, threads
 from queuescope.sim.handlers.registry import HANDLERS
-from queuescope.sim.objects import Allocator, Recorder, Recording, Thread, Touch, Wait
+from queuescope.sim.objects import Allocator, Queue, Recorder, Recording, Thread, Touch, Wait
 from queuescope.sim.world import World
 
 __all__ = [
@@ -103,32 +102,25 @@ class Machine:
         """When nothing can advance, end the one wait that the model lets go then. False if there is none."""
         w = self.world
         w.seq += 1
-        blocked = [thread.blocked for thread in w.threads.values() if thread.blocked]
-        on_events = [wait for wait in blocked if wait.kind is WaitKind.EVENT and wait in w.events[wait.cause].waiters]
-        timed = [wait for wait in on_events if wait.timeout_ms != NONE]
-        if idle := [wait for wait in on_events if not w.events[wait.cause].ever_registered and not w.facts.whole]:
-            w.events[idle[0].cause].waiters.remove(idle[0])
-            w.end_wait(idle[0])
-        elif timed:
-            fences.time_out(w, min(timed, key=lambda wait: (wait.timeout_ms, wait.place)))
-        elif w.settings.partial and (unmet := self._holds_met_outside_the_log()):
-            fences.let_through(w, unmet[0])
+        if fences.give_up(w):
+            return True
+        if w.settings.partial and (unmet := self._hold_met_outside_the_log()):
+            fences.let_through(w, unmet)
             queues.advance(w)
-        else:
-            return False
-        return True
+            return True
+        return False
 
-    def _holds_met_outside_the_log(self) -> list[Wait]:
-        """A thread that went on in the real run shows that these did not hold for ever."""
+    def _hold_met_outside_the_log(self) -> Wait | None:
+        """A thread that went on in the real run shows that it did not hold for ever."""
         w = self.world
         if all(
-            w.facts.is_last_line(thread.id, wait.place)
-            for thread in w.threads.values()
-            if (wait := thread.blocked) and isinstance(wait.place, int)
+            w.facts.is_last_line(wait.waiter.id, wait.place)
+            for wait in w.unended
+            if isinstance(wait.waiter, Thread) and isinstance(wait.place, int)
         ):
-            return []
-        holds = [queue.held for queue in w.queues.values() if queue.held and queue.held.kind is WaitKind.FENCE]
-        return [hold for hold in holds if not w.facts.has_signaller(hold.fence, hold.value, NONE, NONE)]
+            return None
+        holds = (wait for wait in w.unended if isinstance(wait.waiter, Queue))
+        return next((hold for hold in holds if not w.facts.has_signaller(hold.fence, hold.value, NONE, NONE)), None)
 
     def _screen(self, form_id: int, form: Form, on: int, kind: int) -> None:
         """Drop a call that cannot be made at all."""
@@ -157,4 +149,6 @@ class Machine:
             w.judge(hooks.TOUCH, thread, shared)
             shared.touched = Touch(call, thread, w.seq)
             if kind == _LIST:
-                w.lists[on].touches[thread] = shared.touched
+                made = w.lists[on]
+                made.touches.note(thread.strand.axis, shared.touched)
+                made.reached[thread.id] = call

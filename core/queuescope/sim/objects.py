@@ -8,6 +8,7 @@ from queuescope.calls.enums import HResult, ListType
 from queuescope.capture.enums import NodeKind, WaitKind
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock, tick_of
+from queuescope.sim.latest import Latest
 from queuescope.sim.registrations import Registrations
 
 
@@ -46,10 +47,12 @@ class Touch(NamedTuple):
     thread: Thread
     seq: int
 
+    def in_flight(self, clock: Clock) -> bool:
+        return tick_of(clock, self.thread.strand.axis) < self.seq
+
     def races(self, thread: Thread) -> bool:
         """Whether it is unordered with the call that `thread` is making."""
-        strand = self.thread.strand
-        return strand is not thread.strand and tick_of(thread.strand.clock, strand.axis) < self.seq
+        return self.thread.strand is not thread.strand and self.in_flight(thread.strand.clock)
 
 
 @dataclass(slots=True, eq=False)
@@ -60,7 +63,7 @@ class Allocator:
     open: "Recording | None" = None
     last_reset: int = NONE
     resets: int = 0
-    latest: "dict[Queue, Execution]" = field(default_factory=dict)
+    latest: "Latest[Execution]" = field(default_factory=Latest)
     """Per queue, the last execution of anything stored in it."""
     submitted: "deque[Recording]" = field(default_factory=deque)
     """Since its last reset, the submitted recordings that are not yet counted as `finished`."""
@@ -91,7 +94,7 @@ class Recording:
     bundles: "dict[Recording, None]" = field(default_factory=dict)
     callers: "dict[Recording, None]" = field(default_factory=dict)
     """For a bundle, the current recordings that call it and were never submitted."""
-    latest: "dict[Queue, Execution]" = field(default_factory=dict)
+    latest: "Latest[Execution]" = field(default_factory=Latest)
     pending: "Execution | None" = None
     """Its execution, from being executed open until it is closed."""
     clock: Clock = 0
@@ -118,9 +121,13 @@ class Recorder:
 class CommandList(Recorder):
     type: ListType | None = None
     node: int | None = None
-    touches: dict[Thread, Touch] = field(default_factory=dict)
-    submits: dict[Thread, Touch] = field(default_factory=dict)
+    touches: Latest[Touch] = field(default_factory=Latest)
+    submits: Latest[Touch] = field(default_factory=Latest)
     """Each thread's last call on it, and last submission of it."""
+    reached: dict[int, int] = field(default_factory=dict)
+    """The calls of `touches`, by thread."""
+    closers: list[tuple[int, int]] | None = None
+    """A heap of each thread's next `Close` of it, and that thread. Some may have been made since."""
 
 
 @dataclass(slots=True, eq=False)
@@ -194,6 +201,9 @@ class Execution:
     """Where the GPU, waiting at the list's end, took up newly recorded commands."""
     node: int = NONE
 
+    def in_flight(self, clock: Clock) -> bool:
+        return self.op.in_flight(clock)
+
 
 class Work(Protocol):
     node: int
@@ -219,6 +229,11 @@ class Wait:
     ended_seq: int = NONE
     timed_out: bool = False
 
+    def precedes(self, clock: Clock) -> bool:
+        """Whether the clock proves that the waiting thread has gone on."""
+        assert isinstance(self.waiter, Thread)
+        return self.ended_at != NONE and tick_of(clock, self.waiter.strand.axis) > self.ended_seq
+
 
 @dataclass(slots=True, eq=False)
 class Signal:
@@ -228,6 +243,9 @@ class Signal:
     tick: int
     clock: Clock
     seq: int
+
+    def in_flight(self, clock: Clock) -> bool:
+        return tick_of(clock, self.axis) < self.tick
 
 
 @dataclass(slots=True, eq=False)
@@ -242,8 +260,8 @@ class Event:
     untaken: Registrations = field(default_factory=Registrations)
     registered: dict[Thread, tuple[int, Clock]] = field(default_factory=dict)
     """Each thread's registration that it has not yet waited after."""
-    waited: dict[Thread, Wait] = field(default_factory=dict)
-    """Each thread's last wait that followed a registration of its own."""
+    waited: OrderedDict[Thread, Wait] = field(default_factory=OrderedDict)
+    """Each thread's last wait that followed a registration of its own. One that precedes another need not be kept."""
     ever_registered: bool = False
 
 
@@ -274,9 +292,14 @@ class Death(NamedTuple):
     clock: Clock
 
 
-def first_in_flight(latest: dict[Queue, Execution], thread: Thread) -> Execution | None:
+def first_in_flight(latest: Latest[Execution], thread: Thread) -> Execution | None:
     """One of these executions whose end the thread has not proved."""
-    for execution in latest.values():
-        if execution.op.in_flight(thread.strand.clock):
-            return execution
+    return next(latest.unproved(thread.strand.clock), None)
+
+
+def first_racing(touches: Latest[Touch], thread: Thread) -> Touch | None:
+    """One of these calls that is unordered with the call that `thread` is making."""
+    for touch in touches.unproved(thread.strand.clock):
+        if touch.thread is not thread:
+            return touch
     return None

@@ -1,6 +1,7 @@
 """Finds accesses that overlap, conflict and are unordered, with a last-access record per resource."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
@@ -13,10 +14,13 @@ from queuescope.calls.form import Part
 from queuescope.columns import NONE
 from queuescope.sim.accesses import WRITES, Access, Accesses, Resource, Use
 from queuescope.sim.clocks import Clock, tick_of
+from queuescope.sim.latest import Latest
 from queuescope.sim.objects import Op
 from queuescope.sim.run import Run
 
 _FOREVER = 2**65
+_MOST_RIVALS = 16
+"""An access that races is one occurrence, shown with the earliest rival found. This many of each role are tried."""
 _SHADER_USES = (Use.READ, Use.WRITE, Use.DRAW_WRITE)
 
 
@@ -55,14 +59,39 @@ _Actor = tuple[int, int, Clock, Op | None]
 """Who makes an access: its axis, its tick on that, its clock, and its operation if it is on a queue."""
 
 
-class _Record:
-    """The latest accesses of one actor in one role: of any part, of the whole, and of each stretch of the resource."""
+_Extent = tuple[int, int]
 
-    def __init__(self, axis: int, role: _Role, stretches: int) -> None:
-        self.axis, self.role = axis, role
-        self.latest = self.whole = NONE
-        self.stretches = [] if role.bare else [NONE] * stretches
-        self.rivals: list[tuple[_Record, Clash]] = []
+
+class _Record:
+    """The latest accesses of one actor in one role: of any part, and of each stretch that its extents mark off."""
+
+    __slots__ = ("_bounds", "_extent", "_latest", "_stretches", "_tick", "axis")
+
+    def __init__(self, axis: int, bounds: list[int]) -> None:
+        self.axis, self._bounds, self._stretches = axis, bounds, [NONE] * len(bounds)
+
+    def add(self, row: int, tick: int, extent: _Extent | None) -> None:
+        self._latest, self._tick, self._extent = row, tick, extent
+        if extent:
+            first, stop = bisect_left(self._bounds, extent[0]), bisect_left(self._bounds, extent[1])
+            self._stretches[first:stop] = [row] * (stop - first)
+
+    def in_flight(self, clock: Clock) -> bool:
+        return tick_of(clock, self.axis) < self._tick
+
+    def last_within(self, extent: _Extent | None) -> int:
+        if not extent or not self._extent or max(extent[0], self._extent[0]) < min(extent[1], self._extent[1]):
+            return self._latest
+        first, stop = max(bisect_right(self._bounds, extent[0]) - 1, 0), bisect_left(self._bounds, extent[1])
+        return max(self._stretches[first:stop], default=NONE) if extent[0] < extent[1] else NONE
+
+
+class _Players:
+    """The records of one role, and those of the roles that it conflicts with."""
+
+    def __init__(self) -> None:
+        self.records = Latest[_Record]()
+        self.rivals: list[tuple[Latest[_Record], Clash]] = []
 
 
 def find_races(run: Run, accesses: Accesses) -> Races:
@@ -88,58 +117,55 @@ def find_races(run: Run, accesses: Accesses) -> Races:
 
 
 def _scan(races: Races, resource: Resource, events: list[int], used: list[Access], actors: list[_Actor]) -> None:
-    extents = {part: _extent(part) for part in {access.part for access in used} if not part.bare}
-    bounds = sorted({bound for extent in extents.values() for bound in extent})
-    stretches = {part: slice(*(bisect_left(bounds, bound) for bound in extent)) for part, extent in extents.items()}
-    records: dict[tuple[int, Use, bool], _Record] = {}
+    extent_of = {part: _extent(part) for part in {access.part for access in used} if not part.bare}
+    extents = [extent_of.get(access.part) for access in used] if extent_of else [None] * len(used)
+    bounds: defaultdict[tuple[int, Use], set[int]] = defaultdict(set)
+    for access, actor, extent in zip(used, actors, extents, strict=True) if extent_of else ():
+        bounds[actor[0], access.use].update(extent or ())
+    roles: dict[tuple[bool, Use, bool], _Players] = {}
     by_subresource = False
-    ticks = [actor[1] for actor in actors]
-    for row, (access, (axis, _, clock, op)) in enumerate(zip(used, actors, strict=True)):
-        own = stretches.get(access.part) if stretches else None
-        if own and access.part.subresource != NONE:
+    for row, (access, (axis, tick, clock, op), extent) in enumerate(zip(used, actors, extents, strict=True)):
+        if extent and access.part.subresource != NONE:
             by_subresource = True
-        elif by_subresource and own is None:
+        elif by_subresource and not extent:
             if access.use is not Use.TRANSITION:
                 races.unchecked.add(Clash.QUEUES)
                 continue
             by_subresource = False
 
-        record = records.get(key := (axis, access.use, own is None))
-        if record is None:
-            record = _Record(axis, _Role(op is None, access.use, own is None), len(bounds))
-            _introduce(record, list(records.values()), resource)
-            records[key] = record
-        for rival, clash in record.rivals:
-            known = tick_of(clock, rival.axis)
-            if ticks[rival.latest] <= known:
-                continue
-            earlier = rival.latest if own is None else max(rival.stretches[own], default=rival.whole)
-            if earlier != NONE and ticks[earlier] > known:
+        role = op is None, access.use, not extent
+        players = roles.get(role) or _introduce(roles, _Role(*role), resource)
+        for records, clash in players.rivals:
+            enough = len(races.found) + _MOST_RIVALS
+            for rival in records.unproved(clock):
+                earlier = NONE if rival.axis == axis else rival.last_within(extent)
+                if earlier == NONE or actors[earlier][1] <= tick_of(clock, rival.axis):
+                    continue
                 if clash is Clash.UNCHECKED:
                     races.unchecked.add(Clash.CPU_AND_GPU)
-                else:
-                    race = Race(clash, events[row], access, events[earlier], used[earlier], actors[earlier][3])
-                    races.found.append(race)
-        record.latest = row
-        if own is None:
-            record.whole = row
-        else:
-            record.stretches[own] = [row] * (own.stop - own.start)
+                    break
+                races.found.append(Race(clash, events[row], access, events[earlier], used[earlier], actors[earlier][3]))
+                if len(races.found) == enough:
+                    break
+        record = players.records.get(axis) or _Record(axis, sorted(bounds[axis, access.use]) if extent else [])
+        record.add(row, tick, extent)
+        players.records.note(axis, record)
 
 
-def _extent(part: Part) -> tuple[int, int]:
+def _extent(part: Part) -> _Extent:
     if part.subresource != NONE:
         return part.subresource, part.subresource + 1
     return part.offset, _FOREVER if part.size == NONE else part.offset + part.size
 
 
-def _introduce(record: _Record, others: list[_Record], resource: Resource) -> None:
-    for other in others:
-        if other.axis != record.axis and (
-            clash := _clash(record.role, other.role, resource.texture, resource.simultaneous)
-        ):
-            record.rivals.append((other, clash))
-            other.rivals.append((record, clash))
+def _introduce(roles: dict[tuple[bool, Use, bool], _Players], role: _Role, resource: Resource) -> _Players:
+    new = roles[role] = _Players()
+    for other, players in roles.items():
+        if clash := _clash(role, _Role(*other), resource.texture, resource.simultaneous):
+            new.rivals.append((players.records, clash))
+            if players is not new:
+                players.rivals.append((new.records, clash))
+    return new
 
 
 @cache

@@ -46,10 +46,14 @@ class Registrations:
         """The fired ones, numbered in the order in which they fired."""
         self._fired = 0
         self._unclaimed: list[Registration] = []
-        self._claims: defaultdict[int, _Claims] = defaultdict(_Claims)
+        self._claims: dict[int, _Claims] = {}
 
     def __len__(self) -> int:
         return len(self.unfired) + len(self._turns)
+
+    @property
+    def any_fired(self) -> bool:
+        return bool(self._turns)
 
     def add(self, registration: Registration, thread: int) -> bool:
         """False if it repeats one that is still here, which can then wake this thread too."""
@@ -73,7 +77,7 @@ class Registrations:
 
     def take(self, thread: int) -> tuple[Registration, list[Registration]] | None:
         """The oldest that can wake the thread, and the lowest such on each fence. The rest are now the thread's."""
-        claims = self._claims[thread]
+        claims = self._claims.pop(thread, None) or _Claims()
         while self._unclaimed:
             registration = self._unclaimed.pop()
             claims.add(self._turns[registration], registration)
@@ -81,6 +85,8 @@ class Registrations:
             return None
         lowest, taken = claims.lowest(), claims.pop_oldest()
         del self._turns[taken]
+        if claims.held:
+            self._claims[thread] = claims
         return taken, lowest
 
     def forget_fired(self) -> None:

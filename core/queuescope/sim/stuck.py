@@ -1,11 +1,15 @@
 """When the run ends: who is still waiting, and whom for."""
 
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
 from queuescope.calls import vocabulary as v
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.columns import NONE
+from queuescope.sim.machine import CREATIONS
 from queuescope.sim.objects import Execution, Op, Place, Queue, Thread, Wait
 from queuescope.sim.run import Run
 
@@ -16,6 +20,23 @@ class Need:
 
     place: Place = NONE
     by: Thread | Queue | None = None
+
+
+class _Rising:
+    """Of some signals, those that go higher than all before them."""
+
+    def __init__(self) -> None:
+        self._signals: list[Op | int] = []
+        self._values: list[int] = []
+
+    def add(self, signal: Op | int, value: int) -> None:
+        if not self._values or value > self._values[-1]:
+            self._signals.append(signal)
+            self._values.append(value)
+
+    def first_reaching(self, value: int) -> Op | int:
+        row = bisect_left(self._values, value)
+        return self._signals[row] if row < len(self._values) else NONE
 
 
 def parked_calls(run: Run) -> list[int]:
@@ -50,11 +71,12 @@ class Stuck:
             if isinstance(wait.waiter, Thread) and isinstance(wait.place, int) and wait.place not in parked
         ]
 
-    def chain(self, wait: Wait) -> list[Wait]:
-        """From this wait to the one that closes a cycle, or that nothing could end."""
+    def chain(self, wait: Wait, known: Container[Wait] = ()) -> list[Wait]:
+        """From this wait to the one that closes a cycle, that nothing could end, or that is `known`."""
         found = {wait: None}
-        while (by := self.need[wait].by) and (after := by.blocked if isinstance(by, Thread) else by.held):
-            if after in found:
+        while wait not in known and (by := self.need[wait].by):
+            after = by.blocked if isinstance(by, Thread) else by.held
+            if after is None or after in found:
                 break
             found[wait := after] = None
         return list(found)
@@ -63,56 +85,76 @@ class Stuck:
         return max(self._world.fences[wait.fence].value, 0)
 
     def _needs(self, wait: Wait) -> list[Need]:
-        run, world, facts = self._run, self._world, self._run.ordered.facts
+        world, facts = self._world, self._run.ordered.facts
         if isinstance(wait.place, Execution):
             assert wait.place.recording
             made, since = wait.place.list, wait.place.recording.since
             return [Need(facts.closer(made, since), world.threads[facts.owner(made, since)])]
         if wait.kind is WaitKind.FRAME:
-            awaited = next(ops for each, ops in world.frame_waits if each is wait)
-            return [Need(op, op.queue) for op in awaited if op.proof is None]
+            return [Need(op, op.queue) for op in self._awaited[wait] if op.proof is None]
         if wait.kind is WaitKind.CREATION:
-            makers = (call for call in self._unreached if wait.cause in run.calls.form(call).created())
-            return [self._call(next(makers, NONE))]
+            return [self._call(self._makers.get(wait.cause, NONE))]
         if wait.kind is WaitKind.MUTEX:
             holder = world.mutexes[wait.cause].holder
-            unlocks = [need for need in self._unmade(wait.cause, 0) if need.by is holder]
-            return unlocks or [Need(NONE, holder)]
-        if wait.fence == NONE:
-            return self._unmade(wait.cause, 0)
-        queued = (self._queued_signal(queue, wait) for queue in world.queues.values())
-        return [Need(op, op.queue) for op in queued if op] + self._unmade(wait.fence, wait.value)
-
-    @staticmethod
-    def _queued_signal(queue: Queue, wait: Wait) -> Op | None:
-        signals = (op for op in queue.backlog if op.kind is NodeKind.SIGNAL and op.target == wait.fence)
-        return next((op for op in signals if op.value >= wait.value), None)
-
-    def _unmade(self, target: int, value: int) -> list[Need]:
-        status = self._run.ordered.status
-        return [
-            self._call(call)
-            for call, _, reaches in self._run.ordered.facts.signals.get(target, ())
-            if reaches >= value and status[call] == Status.NEVER_REACHED
-        ]
-
-    def _call(self, call: int) -> Need:
-        return Need() if call == NONE else Need(call, self._world.threads[int(self._run.calls.rows.thread[call])])
+            return [self._call(self._unlocks.get((wait.cause, holder.id if holder else NONE), NONE), holder)]
+        target = wait.cause if wait.fence == NONE else wait.fence
+        found = (rising.first_reaching(wait.value) for rising in self._to_come[target].values())
+        return [Need(each, each.queue) if isinstance(each, Op) else self._call(each) for each in found if each != NONE]
 
     @cached_property
-    def _unreached(self) -> list[int]:
-        return list((self._run.ordered.status == Status.NEVER_REACHED).nonzero()[0].tolist())
+    def _to_come(self) -> dict[int, dict[Queue | None, _Rising]]:
+        """Per fence or event, the signals that wait on each queue, and then the calls that were never reached."""
+        found: dict[int, dict[Queue | None, _Rising]] = defaultdict(lambda: defaultdict(_Rising))
+        for queue in self._world.queues.values():
+            for op in queue.backlog:
+                if op.kind is NodeKind.SIGNAL:
+                    found[op.target][queue].add(op, op.value)
+        for target, call, _, value in self._unmade():
+            found[target][None].add(call, value)
+        return found
+
+    @cached_property
+    def _unlocks(self) -> dict[tuple[int, int], int]:
+        """By mutex and thread, the first that was never reached."""
+        return {(target, thread): call for target, call, thread, _ in reversed(self._unmade())}
+
+    def _unmade(self) -> list[tuple[int, int, int, int]]:
+        unreached = (self._run.ordered.status == Status.NEVER_REACHED).data
+        signals = self._run.ordered.facts.signals
+        return [(target, *each) for target in signals for each in signals[target] if unreached[each[0]]]
+
+    @cached_property
+    def _awaited(self) -> dict[Wait, list[Op]]:
+        return dict(self._world.frame_waits)
+
+    @cached_property
+    def _makers(self) -> dict[int, int]:
+        """By object, the first call that would have created it."""
+        calls = self._run.calls
+        makers = calls.where(*CREATIONS)
+        unreached = makers[self._run.ordered.status[makers] == Status.NEVER_REACHED]
+        return {obj: call for call in unreached[::-1].tolist() for obj in calls.form(call).created()}
+
+    def _call(self, call: int, by: Thread | None = None) -> Need:
+        return Need(call, by if call == NONE else self._world.threads[int(self._run.calls.rows.thread[call])])
 
     def _find_queue_cycle(self) -> Wait | None:
         """A hold on a cycle of queues that wait for signals queued behind those waits. Points `need` along it."""
-        edges = {wait: options for wait, options in self._options.items() if isinstance(wait.place, Op)}
-        count = NONE
-        while count != len(edges):
-            count = len(edges)
-            edges = {
-                wait: onward
-                for wait, needs in edges.items()
-                if (onward := [need for need in needs if isinstance(need.by, Queue) and need.by.held in edges])
-            }
-        self.need.update({wait: needs[0] for wait, needs in edges.items()})
-        return next(iter(edges), None)
+        edges = {
+            wait: {need.by.held: need for need in needs if isinstance(need.by, Queue) and need.by.held}
+            for wait, needs in self._options.items()
+            if isinstance(wait.place, Op)
+        }
+        behind: defaultdict[Wait, list[Wait]] = defaultdict(list)
+        for wait, onward in edges.items():
+            for after in onward:
+                behind[after].append(wait)
+        dead_ends = [wait for wait in behind if not edges.get(wait)]
+        for end in dead_ends:
+            for wait in behind.pop(end, ()):
+                del edges[wait][end]
+                if not edges[wait]:
+                    dead_ends.append(wait)
+        cyclic = {wait: next(iter(onward.values())) for wait, onward in edges.items() if onward}
+        self.need.update(cyclic)
+        return next(iter(cyclic), None)

@@ -1,6 +1,6 @@
 """Everything that the machine knows and has logged. The modules in `handlers` change it, and rules read it."""
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -18,6 +18,7 @@ from queuescope.sim.objects import (
     Context,
     Death,
     Event,
+    Execution,
     Mutex,
     Op,
     Place,
@@ -82,6 +83,9 @@ class World:
         self.back_buffers: dict[int, SwapChain] = {}
         self.issued_queries: set[int] = set()
         self.suspended: dict[Queue, None] = {}
+        self.presenting: dict[Queue, None] = {}
+        self.pending: OrderedDict[Execution, None] = OrderedDict()
+        """The lists that were executed open and still are."""
         self.frame_interval = 1
 
         self.created: dict[int, Creation] = {}
@@ -97,6 +101,10 @@ class World:
 
         self.runnable: list[Queue] = []
         self.woken: list[Thread] = []
+        self.unended: dict[Wait, None] = {}
+        """The waits for a fence, event, mutex, frame or creation."""
+        self.impatient: list[tuple[int, int, Wait]] = []
+        """A heap of the event waits that end when all is stuck, by timeout and call. Some may have ended since."""
         self.creation_waits: defaultdict[int, list[Wait]] = defaultdict(list)
         self.frame_waits: list[tuple[Wait, list[Op]]] = []
 
@@ -116,7 +124,7 @@ class World:
     def stamp(self, thread: Thread) -> Clock:
         """All that precedes the end of the thread's current call."""
         strand = thread.strand
-        return self.clocks.join(strand.clock, self.seq << strand.axis)
+        return self.clocks.advance(strand.clock, strand.axis, self.seq)
 
     def learn(self, waiter: Thread | Queue, proof: Clock) -> None:
         knower = waiter.strand if isinstance(waiter, Thread) else waiter
@@ -147,6 +155,7 @@ class World:
 
     def begin_wait(self, wait: Wait) -> Wait:
         self.waits.append(wait)
+        self.unended[wait] = None
         if isinstance(wait.waiter, Thread):
             wait.waiter.blocked = wait
             wait.waiter.waits += 1
@@ -157,6 +166,7 @@ class World:
     def end_wait(self, wait: Wait, proof: Clock = 0, releaser: Place = NONE) -> None:
         waiter = wait.waiter
         wait.releaser, wait.ended_at, wait.ended_seq = releaser, self.now, self.seq
+        self.unended.pop(wait, None)
         self.learn(waiter, proof)
         if isinstance(waiter, Thread):
             waiter.blocked = None

@@ -52,13 +52,19 @@ def let_through(w: World, wait: Wait) -> None:
     w.end_wait(wait, latest.clock if latest else 0, latest.place if latest else NONE)
 
 
-def time_out(w: World, wait: Wait) -> None:
-    assert isinstance(wait.place, int)
-    w.events[wait.cause].waiters.remove(wait)
-    w.outcomes[wait.place] = Status.RAN, HResult.WAIT_TIMEOUT
-    wait.timed_out = True
-    w.judge(hooks.TIME_OUT, wait)
-    w.end_wait(wait)
+def give_up(w: World) -> bool:
+    """End a wait on an event that no fence was ever to set, or else the one with the shortest timeout, if any."""
+    while w.impatient:
+        timeout, call, wait = heappop(w.impatient)
+        event = w.events[wait.cause]
+        if wait.ended_at == NONE and (timeout != NONE or not event.ever_registered):
+            event.waiters.remove(wait)
+            if timeout != NONE:
+                w.outcomes[call], wait.timed_out = (Status.RAN, HResult.WAIT_TIMEOUT), True
+                w.judge(hooks.TIME_OUT, wait)
+            w.end_wait(wait)
+            return True
+    return False
 
 
 @handles(v.FenceSignal)
@@ -104,12 +110,19 @@ def wait_for_event(w: World, form: v.WaitForSingleObject, on: int, thread: Threa
     wait = w.begin_wait(Wait(WaitKind.EVENT, w.now, thread, event.id, timeout_ms=form.timeout_ms))
     if thread in event.registered:
         w.judge(hooks.AWAIT_EVENT, thread, event)
-        del event.registered[thread]
+        _, known = event.registered.pop(thread)
+        event.waited.pop(thread, None)
+        while event.waited and next(iter(event.waited.values())).precedes(known):
+            event.waited.popitem(last=False)
         event.waited[thread] = wait
     event.waiters.append(wait)
     _wake(w, event)
     if thread.blocked:
         _wait_unmet(w, event, wait)
+    if thread.blocked and not event.ever_registered and not w.facts.whole:
+        heappush(w.impatient, (NONE, w.now, wait))
+    if thread.blocked and wait.timeout_ms != NONE:
+        heappush(w.impatient, (wait.timeout_ms, w.now, wait))
 
 
 @handles(v.ResetEvent)
@@ -130,7 +143,7 @@ def _wait_unmet(w: World, event: Event, wait: Wait) -> None:
 
 def _wake(w: World, event: Event) -> None:
     """Let each waiter take the oldest fired registration that can wake it. It proves what all such would."""
-    for wait in list(event.waiters):
+    for wait in list(event.waiters) if event.untaken.any_fired else ():
         assert isinstance(wait.waiter, Thread)
         found = event.untaken.take(wait.waiter.id)
         if found is None:
@@ -142,10 +155,12 @@ def _wake(w: World, event: Event) -> None:
         event.waiters.remove(wait)
         wait.fence, wait.value = taken.fence, taken.value
         w.end_wait(wait, proved, releaser)
+        if not event.untaken.any_fired:
+            return
 
 
 def _proof(w: World, fence: Fence, value: int, wait: Wait) -> tuple[Clock, Place]:
-    known = 0
+    known: Clock = 0
     if fence.rewound:
         known = w.stamp(wait.waiter) if isinstance(wait.waiter, Thread) else wait.waiter.clock
     proved, first = fence.proof(value, known, w.clocks)

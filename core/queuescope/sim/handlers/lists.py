@@ -100,7 +100,7 @@ def close(w: World, form: v.Close | v.CloseBundleX, on: int, thread: Thread) -> 
         assert execution.hold
         recording.pending = None
         recording.clock = w.clocks.join(recording.clock, w.stamp(thread))
-        del execution.op.queue.pending[execution.owner][execution]
+        del execution.op.queue.pending[execution.owner][execution], w.pending[execution]
         w.end_wait(execution.hold, releaser=w.now)
 
 
@@ -176,7 +176,7 @@ def _take(w: World, recording: Recording, forms: set[int], thread: Thread) -> No
         if not recording.latest:
             bundle.callers[recording] = None
         elif recording.pending and bundle.allocator:
-            bundle.allocator.latest[recording.pending.op.queue] = recording.pending
+            bundle.allocator.latest.note(recording.pending.op.queue.axis, recording.pending)
     if recording.pending or w.free:
         recording.clock = w.clocks.join(recording.clock, w.stamp(thread))
     if (execution := recording.pending) and execution.begun:

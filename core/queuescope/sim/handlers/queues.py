@@ -36,7 +36,7 @@ def submit(w: World, form: v.ExecuteCommandLists, on: int, thread: Thread) -> No
     op = new_submission(w, form, on)
     queue = op.queue
     for execution in op.executions if w.free else ():
-        execution.list.submits[thread] = Touch(w.now, thread, w.seq)
+        execution.list.submits.note(thread.strand.axis, Touch(w.now, thread, w.seq))
     if w.judge(hooks.SUBMIT, w, thread, op):
         w.reject()
         return
@@ -54,20 +54,20 @@ def _put_in_flight(w: World, execution: Execution, thread: Thread) -> None:
     recording, queue = execution.recording, execution.op.queue
     assert recording
     if allocator := recording.allocator:
-        allocator.latest[queue] = execution
+        allocator.latest.note(queue.axis, execution)
         if not recording.latest:
             allocator.submitted.append(recording)
-    recording.latest[queue] = execution
+    recording.latest.note(queue.axis, execution)
     for bundle in recording.bundles:
         bundle.callers.pop(recording, None)
         if bundle.allocator:
-            bundle.allocator.latest[queue] = execution
+            bundle.allocator.latest.note(queue.axis, execution)
     if recording.open and not recording.pending:
         recording.pending, execution.resumed = execution, []
         execution.hold = Wait(WaitKind.OPEN_LIST, execution, queue, recording.list)
         w.waits.append(execution.hold)
         execution.owner = w.facts.owner(execution.list, recording.since)
-        queue.pending[execution.owner][execution] = None
+        queue.pending[execution.owner][execution] = w.pending[execution] = None
 
 
 def other_call(w: World, form: Form, queue: Queue, thread: Thread) -> None:
@@ -100,6 +100,7 @@ def present(w: World, form: v.Present, on: int, thread: Thread) -> None:
         op = Op(_PRESENT, w.now, w.queues[on], target=resource, value=len(w.presents))
         w.presents.append(op)
         op.queue.presents.append(op)
+        w.presenting[op.queue] = None
         _queue_op(w, form, op, thread)
 
 
@@ -125,7 +126,7 @@ def wait_for_frame(w: World, form: v.WaitFrameEventX, on: int, thread: Thread) -
         due = len(w.presents) - w.frame_interval
         awaited = [
             queue.presents[count - 1]
-            for queue in w.queues.values()
+            for queue in w.presenting
             if (count := bisect_left(queue.presents, due, key=lambda op: op.value))
         ]
         w.frame_waits.append((w.begin_wait(Wait(WaitKind.FRAME, w.now, thread, NONE)), awaited))
@@ -139,7 +140,7 @@ def advance(w: World) -> None:
         backlog = queue.backlog
         while backlog and not queue.held and _run(w, queue, op := backlog[0]):
             backlog.popleft()
-            op.proof = queue.clock = w.clocks.join(queue.clock, op.ticket << queue.axis)
+            op.proof = queue.clock = w.clocks.advance(queue.clock, queue.axis, op.ticket)
             if op.kind is _SIGNAL:
                 fences.signal(w, op.target, Signal(op, op.value, queue.axis, op.ticket, queue.clock, w.seq))
             elif op.kind is _PRESENT and w.frame_waits:
