@@ -69,3 +69,9 @@ def test_a_shortcut_is_given_up_where_it_would_hide_something(name):
     wanted, _ = brute_force(calls, len(calls) - len(body))
     assert reduced(calls)[0] == wanted
     assert wanted > verdicts(calls) or name == "an unlock by another thread"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_thread_is_offered_once_it_is_started(seed):
+    calls, fixed = threaded_program(seed, (2, 1, 3), late=True)
+    assert reduced(calls)[0] == brute_force(calls, fixed)[0]

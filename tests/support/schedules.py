@@ -73,8 +73,11 @@ def reduced(calls):
     return set().union(*(verdicts(walk.calls) for walk in walks)), len(walks)
 
 
-def threaded_program(seed, sizes):
-    """The calls, and how many of them set the scene. `sizes` are the calls that each thread then makes."""
+def threaded_program(seed, sizes, late=False):
+    """The calls, and how many of them set the scene. `sizes` are the calls that each thread then makes.
+
+    With `late`, the last thread is started by one of the others' calls, if at all.
+    """
     rng = random.Random(seed)
     on_11 = rng.random() < 0.08
     settings = {
@@ -91,7 +94,7 @@ def threaded_program(seed, sizes):
     for _ in range(rng.randrange(4)):
         scene += [line for line in rng.choice(phrases)() if line["call"] not in _BLOCKING]
     names = ["main", "a", "b", "c"][: len(sizes)]
-    for name in names[1:]:
+    for name in names[1 : len(names) - late]:
         scene += [call("Notify", event=name), call("WaitFor", event=name, thread=name)]
     body = []
     for name, size in zip(names, sizes, strict=True):
@@ -99,6 +102,10 @@ def threaded_program(seed, sizes):
         while len(own) < size:
             own += rng.choice(phrases)()
         body += [{**line, "thread": name} for line in own[:size]]
+    if late:
+        start, starter = len(body) - sizes[-1], rng.randrange(len(body) - sizes[-1])
+        body[start] = call("WaitFor", event="start", thread=names[-1])
+        body[starter] = call("Notify", event="start", thread=body[starter]["thread"])
     return read(*scene, *body, **settings), len(scene)
 
 

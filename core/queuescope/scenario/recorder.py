@@ -129,11 +129,10 @@ class Recorder:
     def poll(self, fence: int) -> int:
         self._take_turns(v.GetCompletedValue(), fence)
         task, progress = self.scheduler.current, self._progress_made()
-        values = self.live.possible_values(fence, task.thread)
         seen, when, repeats = self._polls.get((task.thread, fence), (NONE, NONE, 0))
         # Asking again at once gives the newest value, so that every polling loop ends if it can.
         again = when == progress
-        value = values[0] if again or len(values) == 1 else self._chooser.value(values, fence, task.thread)
+        value = self.live.fence_value(fence) if again else self._polled_value(fence, task.thread)
         repeats = repeats + 1 if again and value == seen else 0
         self._polls[task.thread, fence] = value, progress, repeats
         if repeats >= MAX_POLLS:
@@ -175,6 +174,13 @@ class Recorder:
 
     def site(self) -> Site:
         return self.sites.here() or self._starts[self.scheduler.current.thread]
+
+    def _polled_value(self, fence: int, thread: int) -> int:
+        # The default is the newest value, and the list grows for as long as the thread proves nothing.
+        if type(self._chooser).value is Chooser.value:
+            return self.live.fence_value(fence)
+        values = self.live.possible_values(fence, thread)
+        return values[0] if len(values) == 1 else self._chooser.value(values, fence, thread)
 
     def _take_turns(self, form: Form | None, on: int) -> None:
         if self.scheduler.stopped:

@@ -17,6 +17,7 @@ _BITS = 32
 _TICK = (1 << _BITS - 1) - 1
 _PAGE = 128 * _BITS
 _BRANCHES = 8
+_REMEMBERED = 4096
 _BARE = (0,) * _BRANCHES
 _GUARDS = sum(1 << bit for bit in range(_BITS - 1, _PAGE, _BITS))
 """The top bit of each axis, which stops a subtraction from borrowing across axes."""
@@ -46,6 +47,8 @@ class Clocks:
     def __init__(self) -> None:
         self._axes = 0
         self._guards = 0  # Only those in use, which keeps the integers short.
+        self._joined: dict[tuple[int, int], tuple[Clock, Clock, Clock]] = {}
+        """Recent joins of branches, by their ids. A thread that hears from many in a row repeats most of them."""
 
     def new_axis(self) -> int:
         """The position of its bits, with the pages laid end to end."""
@@ -66,7 +69,14 @@ class Clocks:
         if isinstance(a, int) and isinstance(b, int):
             ahead = ((a | self._guards) - b) & self._guards
             return b ^ (a ^ b) & ahead - (ahead >> _BITS - 1)
-        return _combine(self.join, a, b) if a and b else a or b
+        if not a or not b:
+            return a or b
+        if (key := (id(a), id(b))) not in self._joined:
+            made = _combine(self.join, a, b)
+            if len(self._joined) > _REMEMBERED:
+                self._joined.clear()
+            self._joined[key] = made, a, b
+        return self._joined[key][0]
 
     def meet(self, a: Clock, b: Clock) -> Clock:
         """What both prove."""

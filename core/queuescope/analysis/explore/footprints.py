@@ -92,6 +92,9 @@ class Footprints:
             merge(found, touched.items() if self._caution.gpu else [(value_of(self._on), WRITE)])
         elif isinstance(form, (*WRITES, v.CpuWrite, v.CpuRead)):
             self._access(form)
+        queue = w.chains[self._on].queue if self._kind == Kind.SWAP_CHAIN else self._on
+        if queue in w.queues:
+            self.gpu.busy[w.queues[queue]] = None
         if self._pending or Trait.COMMAND not in form.traits:
             touched = self.gpu.catch_up()
             merge(found, touched.items() if self._caution.gpu else ())

@@ -13,6 +13,7 @@ from queuescope.analysis.explore.uses import Uses
 from queuescope.capture.enums import NodeKind
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock, tick_of
+from queuescope.sim.latest import Latest
 from queuescope.sim.objects import Execution, Op, Queue
 from queuescope.sim.world import World
 
@@ -24,6 +25,14 @@ class _Work(NamedTuple):
     uses: Footprint
 
 
+class _Use(NamedTuple):
+    axis: int
+    tick: int
+
+    def in_flight(self, clock: Clock) -> bool:
+        return tick_of(clock, self.axis) < self.tick
+
+
 class Gpu:
     def __init__(self, world: World) -> None:
         self._world = world
@@ -32,11 +41,13 @@ class Gpu:
         """By buffer."""
         self.events: defaultdict[int, set[int]] = defaultdict(set)
         """By fence, those that have been registered with it."""
+        self.busy: dict[Queue, None] = {}
+        """The queues that have been called since they were last seen idle."""
         self._done: defaultdict[Queue, int] = defaultdict(int)
         self._begun: set[Op] = set()
         self._waiting: dict[Execution, list[tuple[Uses, Clock]]] = {}
-        self._users: dict[int, dict[tuple[int, int], tuple[int, bool]]] = {}
-        """By key, then axis and mode: the latest tick, and whether it is the GPU's."""
+        self._users: dict[int, dict[tuple[int, bool], Latest[_Use]]] = defaultdict(lambda: defaultdict(Latest))
+        """By key, then mode and whether it is timed."""
 
     def give(self, execution: Execution, uses: Uses, proved: Clock = 0) -> None:
         """Commands that it runs: when it is submitted, and as they are recorded if it is still open."""
@@ -45,7 +56,7 @@ class Gpu:
     def catch_up(self) -> Footprint:
         """What it has touched since it was last asked."""
         touched: Footprint = {}
-        work = [each for queue in self._world.queues.values() if queue.ops for each in self._follow(queue, touched)]
+        work = [each for queue in list(self.busy) for each in self._follow(queue, touched)]
         for _, op, clock, uses in sorted(work, key=lambda each: each.seq):
             self.note(uses, op.queue.axis, op.ticket, clock, timed=True)
             merge(touched, uses.items())
@@ -54,11 +65,11 @@ class Gpu:
     def note(self, uses: Footprint, axis: int, tick: int, clock: Clock, *, timed: bool) -> None:
         """Check uses against earlier ones. Between two that are not `timed`, the order of steps is all that counts."""
         for key, mode in () if self.timing_matters else uses.items():
-            users = self._users.setdefault(key, {})
-            for (other, how), (when, other_timed) in users.items():
-                if other != axis and how | mode == WRITE and (timed or other_timed) and tick_of(clock, other) < when:
-                    self.timing_matters = True
-            users[axis, mode] = tick, timed
+            users = self._users[key]
+            for (how, other_timed), latest in users.items():
+                if how | mode == WRITE and (timed or other_timed):
+                    self.timing_matters |= any(use.axis != axis for use in latest.unproved(clock))
+            users[mode, timed].note(axis, _Use(axis, tick))
 
     def signalled(self, fence: int, touched: Footprint) -> None:
         touched[value_of(fence)] = WRITE
@@ -88,6 +99,7 @@ class Gpu:
                 touched[itself(queue.id)] = WRITE
                 self._begun.remove(op)
             self._done[queue] += 1
+        del self.busy[queue]
 
     def _begin(self, op: Op, touched: Footprint) -> Footprint:
         if op.kind is NodeKind.SIGNAL:

@@ -1,5 +1,6 @@
 """Takes a log's threads in any order."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -11,7 +12,8 @@ from queuescope import rules
 from queuescope.analysis.explore.steps import Caution
 from queuescope.analysis.explore.uses import Uses
 from queuescope.analysis.explore.walk import Abandoned, Guide, Walk
-from queuescope.arrays import Longs, Ragged, changes, longs, ranges, stable_order
+from queuescope.arrays import Longs, Ragged, changes, first_of_each, longs, ranges, stable_order
+from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Trait
 from queuescope.calls.form import RECORDER_KINDS
 from queuescope.calls.tables import Calls, Rows
@@ -67,6 +69,15 @@ class Log:
         return needed_creations(self._calls, Ragged([form.named() for form in self._calls.forms]))
 
     @cached_property
+    def _starts(self) -> dict[int, int]:
+        """The events whose only wait is a thread's first call, with that thread. Until then it need not be offered."""
+        calls, rows = self._calls, self._calls.rows
+        waits = {call: calls.form(call).named()[0] for call in calls.where(v.WaitFor).tolist()}
+        counts, firsts = Counter(waits.values()), first_of_each(rows.thread).tolist()
+        starts = {waits[call]: int(rows.thread[call]) for call in firsts if call in waits and counts[waits[call]] == 1}
+        return {} if calls.settings.partial else starts
+
+    @cached_property
     def _by_thread(self) -> Longs:
         return stable_order(self._calls.rows.thread)
 
@@ -91,24 +102,35 @@ class Log:
 
     def _take_all(self, walk: Walk, w: World, batches: list[list[_Batch]], progress: Progress) -> list[_Batch]:
         machine, needs, created = Machine(w), self._needs, w.created
-        left = {thread: own[::-1] for thread, own in enumerate(batches) if own}
+        left = [own[::-1] for own in batches]
+        unstarted = dict(self._starts)
+        active = {thread for thread, own in enumerate(left) if own}.difference(unstarted.values())
         taken: list[_Batch] = []
         while True:
+            active.update(each.id for each in w.woken if left[each.id] and not each.blocked)
+            w.woken.clear()
             ready = sorted(
-                (own[-1].first, thread)
-                for thread, own in left.items()
-                if not w.threads[thread].blocked
-                and (own[-1].first not in needs or all(obj in created for obj in needs[own[-1].first]))
+                (call, thread)
+                for thread in active
+                if (call := left[thread][-1].first) not in needs or all(obj in created for obj in needs[call])
             )
             if not ready:
-                if machine.unstick():
-                    continue
-                return taken
+                if unstarted:  # They block too, before the run counts as stuck.
+                    active.add(unstarted.pop(next(iter(unstarted))))
+                elif not machine.unstick():
+                    return taken
+                continue
             thread = walk.pick([thread for _, thread in ready])
             taken.append(left[thread].pop())
-            if not left[thread]:
-                del left[thread]
             self._take(walk, machine, taken[-1], thread)
+            if not left[thread] or w.threads[thread].blocked:
+                active.remove(thread)
+            if (
+                unstarted
+                and isinstance(form := self._calls.form(taken[-1].first), v.Notify)
+                and form.event in unstarted
+            ):
+                active.add(unstarted.pop(form.event))
             if not len(taken) % _REPORT_EVERY:
                 progress("Reordering", walk.steps[-1].first, len(self._calls))
 

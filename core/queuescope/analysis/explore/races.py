@@ -1,11 +1,13 @@
 """Finds the pairs of steps in a run that could have come the other way round, and would then differ."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from queuescope.analysis.explore.steps import WRITE, Step
 from queuescope.columns import NONE
+from queuescope.sim.clocks import Clock, Clocks, tick_of
 
 
 class Race(NamedTuple):
@@ -16,48 +18,50 @@ class Race(NamedTuple):
 class Races:
     def __init__(self, steps: Sequence[Step]) -> None:
         self._steps = steps
-        threads = 1 + max((step.thread for step in steps), default=0)
-        self._by_thread: list[list[int]] = [[] for _ in range(threads)]
-        self._clocks: list[list[int]] = []
-        """Per step and other thread, the last step that must come before it."""
+        self._by_thread: defaultdict[int, list[int]] = defaultdict(list)
+        self._needs: list[int] = []
+        """Per step, the last step of another thread that must come before it."""
         self.found: list[Race] = []
-        latest = [[NONE] * threads] * threads
-        users: dict[int, dict[tuple[int, int], int]] = {}
+        clocks = Clocks()
+        axes = defaultdict[int, int](clocks.new_axis)
+        before: list[Clock] = []  # Per step, itself and all that must come before it. A step's tick is its row plus 1.
+        users: defaultdict[int, dict[int, dict[int, int]]] = defaultdict(dict)
         for row, step in enumerate(steps):
-            thread, clock = step.thread, latest[step.thread]
+            thread, own = step.thread, self._by_thread[step.thread]
+            clock, needs = (before[own[-1]], self._needs[own[-1]]) if own else (0, NONE)
             for cause in step.after:
-                clock = self._joined(clock, cause)
-            rivals = set()
-            for key, mode in step.footprint.items():
-                used = users.setdefault(key, {})
-                rivals.update([at for (who, how), at in used.items() if how | mode == WRITE and who != thread])
-                if mode == WRITE:
-                    used.clear()
-                used[thread, mode] = row
-            for rival in sorted(rivals, reverse=True):
-                if clock[steps[rival].thread] < rival:
+                if steps[cause].thread != thread:
+                    clock, needs = clocks.join(clock, before[cause]), max(needs, cause)
+            for rival in sorted(_rivals(users, step, row), reverse=True):
+                if tick_of(clock, axes[steps[rival].thread]) <= rival:
                     self.found.append(Race(rival, row))
-                    clock = self._joined(clock, rival)
-            latest[thread] = clock
-            self._clocks.append(clock)
-            self._by_thread[thread].append(row)
+                    clock, needs = clocks.join(clock, before[rival]), max(needs, rival)
+            before.append(clocks.advance(clock, axes[thread], row + 1))
+            self._needs.append(needs)
+            own.append(row)
 
     def openers(self, race: Race) -> list[int]:
         """The threads that can go in place of the earlier step, in a run in which the later one then overtakes it."""
         found = []
         for thread in self._steps[race.earlier].offered:
-            own = self._by_thread[thread] if thread < len(self._by_thread) else []
+            own = self._by_thread[thread]
             at = bisect_right(own, race.earlier)
             if thread != self._steps[race.earlier].thread and at < len(own) and own[at] <= race.later:
-                needs = max(cause for who, cause in enumerate(self._clocks[own[at]]) if who != thread)
+                needs = self._needs[own[at]]
                 if needs < race.earlier or (own[at] == race.later and needs == race.earlier):
                     found.append(thread)
         return sorted(found, key=lambda thread: thread != self._steps[race.later].thread)
 
-    def _joined(self, clock: list[int], cause: int) -> list[int]:
-        thread = self._steps[cause].thread
-        if clock[thread] >= cause:
-            return clock
-        joined = list(map(max, clock, self._clocks[cause]))
-        joined[thread] = cause
-        return joined
+
+def _rivals(users: dict[int, dict[int, dict[int, int]]], step: Step, row: int) -> set[int]:
+    """The other threads' last steps that conflict with this one, which joins `users`: by key, mode and thread."""
+    rivals = set()
+    for key, mode in step.footprint.items():
+        used = users[key]
+        for how, rows in used.items():
+            if how | mode == WRITE:
+                rivals.update([at for who, at in rows.items() if who != step.thread])
+        if mode == WRITE:
+            used.clear()
+        used.setdefault(mode, {})[step.thread] = row
+    return rivals

@@ -13,7 +13,7 @@ from queuescope.analysis.explore.steps import Caution, Plan, Step, merge
 from queuescope.analysis.explore.uses import Uses
 from queuescope.calls.tables import Calls
 from queuescope.columns import NONE
-from queuescope.sim.clocks import Clock, tick_of
+from queuescope.sim.clocks import Clock, axes_ahead, tick_of
 from queuescope.sim.objects import Wait
 from queuescope.sim.world import World
 
@@ -59,8 +59,10 @@ class Walk:
         self._seq = world.seq
         self._starts: list[int] = []
         """Per step, the `World.seq` of its first call."""
-        self._by_thread: defaultdict[int, list[int]] = defaultdict(list)
-        self._learnt: dict[int, Clock] = {}
+        self._by_axis: defaultdict[int, list[int]] = defaultdict(list)
+        """Each thread's steps."""
+        self._learnt: list[Clock] = []
+        """Per step, what its thread had proved when its last call began."""
         self._waits: dict[int, Wait | None] = {}
         self._owed: dict[int, tuple[int, ...]] = {}
 
@@ -68,13 +70,15 @@ class Walk:
         w = self._world
         if w.seq != self._seq:  # A wait gave up, which it does only after all else has happened.
             self._footprints.gpu.catch_up()
-            self._owed = dict.fromkeys(w.threads, tuple(rows[-1] for rows in self._by_thread.values()))
+            self._owed = dict.fromkeys(w.threads, tuple(rows[-1] for rows in self._by_axis.values()))
             self._seq = w.seq
         thread = self._guide.thread(self.steps, offered)
         after = [*self._owed.pop(thread, ())]
         if wait := self._waits.pop(thread, None):
             after.append(bisect_right(self._starts, wait.ended_seq) - 1)
-        self._by_thread[thread].append(len(self.steps))
+        rows = self._by_axis[w.threads[thread].strand.axis]
+        self._learnt.append(self._learnt[rows[-1]] if rows else 0)
+        rows.append(len(self.steps))
         self._starts.append(w.seq + 1)
         self.steps.append(Step(thread, offered, self._made, after))
         self._follow_proof()
@@ -120,11 +124,11 @@ class Walk:
 
     def _follow_proof(self) -> None:
         """Whatever a thread has proved to be done, it has waited for."""
-        step, threads = self.steps[-1], self._world.threads
-        clock, known = threads[step.thread].strand.clock, self._learnt.get(step.thread, 0)
-        if clock != known:
-            self._learnt[step.thread] = clock
-            for other, rows in self._by_thread.items():
-                axis = threads[other].strand.axis
-                if other != step.thread and (tick := tick_of(clock, axis)) > tick_of(known, axis):
-                    step.after.append(rows[bisect_right(rows, tick, key=self._starts.__getitem__) - 1])
+        step, clocks = self.steps[-1], self._world.clocks
+        strand, known = self._world.threads[step.thread].strand, self._learnt[-1]
+        self._learnt[-1] = strand.clock
+        while known is not strand.clock and (axis := next(axes_ahead(strand.clock, known), None)) is not None:
+            known = clocks.advance(known, axis, tick := tick_of(strand.clock, axis))
+            if axis != strand.axis and (rows := self._by_axis.get(axis)):
+                step.after.append(cause := rows[bisect_right(rows, tick, key=self._starts.__getitem__) - 1])
+                known = clocks.join(known, self._learnt[cause])  # That step already comes after all that it knew.

@@ -157,7 +157,8 @@ def _run(w: World, queue: Queue, op: Op) -> bool:
         if op.kind is _WAIT:
             fences.wait_for(w, Wait(WaitKind.FENCE, op, queue, op.target, op.value))
             return not queue.held
-    for execution in op.executions[op.cursor :]:
+    while op.cursor < len(op.executions):
+        execution = op.executions[op.cursor]
         recording = execution.recording
         assert recording
         if recording.clock:
