@@ -116,6 +116,42 @@ def open_lists(calls: int) -> Lines:
                 yield line | {"thread": "worker"}
 
 
+def thread_per_job(calls: int) -> Lines:
+    """Every frame starts four new threads. Each writes a range of one buffer, and submits a list that reads it."""
+    yield {"order": "free"}
+    yield from _device()
+    yield call("CreateBuffer", name="upload", size=calls * 4)
+    yield from chain.from_iterable(_list(f"list{n}") for n in range(4))
+    for frame in range(1, calls // 64):
+        jobs = range(frame * 4, frame * 4 + 4)
+        yield from (call("Notify", event=f"start{job}") for job in jobs)
+        for job in jobs:
+            name, own, part = f"list{job % 4}", f"job{job}", {"offset": job * 16, "size": 16}
+            draws = [call("DrawInstanced", name, reads=[{"resource": "upload", **part}]) for _ in range(4)]
+            yield call("WaitFor", event=f"start{job}", thread=own)
+            yield call("CpuWrite", "upload", **part, thread=own)
+            yield from recording(name, f"{name}_mem", [*_state(name), *draws], own)
+            yield call("ExecuteCommandLists", "gfx", lists=[name], thread=own)
+            yield call("Notify", event="ended", thread=own)
+        yield from (call("WaitFor", event="ended") for _ in jobs)
+        yield from _finish(frame)
+
+
+def queue_per_upload(calls: int) -> Lines:
+    """Every frame creates a copy queue and a fence for one upload, and releases them."""
+    yield from _device()
+    yield from _list("copy", "copy")
+    yield call("CreateBuffer", name="staging", size=256)
+    for number in range(1, calls // 40):
+        queue, fence, texture = f"queue{number}", f"fence{number}", f"texture{number}"
+        yield call("CreateCommandQueue", name=queue, type="copy")
+        yield from (call("CreateFence", name=fence), call("CreateTexture", name=texture), call("CpuWrite", "staging"))
+        yield from recording("copy", "copy_mem", [call("CopyResource", "copy", dst=texture, src="staging")])
+        yield from (call("ExecuteCommandLists", queue, lists=["copy"]), call("Signal", queue, fence=fence, value=1))
+        yield from (call("WaitForValue", fence, value=1), call("Release", queue), call("Release", fence))
+        yield from _submit(number, (call("DrawInstanced", "list", reads=[texture]) for _ in range(18)))
+
+
 SHAPES: dict[str, Callable[[int], Lines]] = {
     "game": game,
     "chatty": partial(game, passes=1, most_draws=2),
@@ -130,6 +166,8 @@ SHAPES: dict[str, Callable[[int], Lines]] = {
     "ring-buffer": ring_buffer,
     "fence-events": fence_events,
     "open-lists": open_lists,
+    "thread-per-job": thread_per_job,
+    "queue-per-upload": queue_per_upload,
 }
 
 
@@ -154,6 +192,10 @@ def _submit(number: int, commands: Iterable[Line]) -> Lines:
     """One frame of one list."""
     yield from recording("list", "list_mem", chain(_state("list"), commands))
     yield call("ExecuteCommandLists", "gfx", lists=["list"])
+    yield from _finish(number)
+
+
+def _finish(number: int) -> Lines:
     yield call("Present", "gfx")
     yield call("Signal", "gfx", fence="done", value=number)
     yield call("WaitForValue", "done", value=number)
