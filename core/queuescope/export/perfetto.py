@@ -80,15 +80,16 @@ def _slices(capture: Capture, tracks: _Tracks) -> Iterator[bytes]:
     head = Pieces(
         lambda name, style: to_json({"name": capture.calls.strings[name], "cat": Style(style).name.lower()})[:-1]
     )
-    for place, first, stop in zip(tracks.place(table.lane), table.first.tolist(), table.stop.tolist(), strict=True):
-        for rows in batches(np.arange(first, stop)):
-            yield fill(
-                b'%s,"ph":"X",' + place + b',"ts":%d.%03d,"dur":%d.%03d,"args":{"event":%d}},\n',
-                head(slices.name[rows], slices.style[rows]),
-                *_microseconds(slices.start[rows]),
-                *_microseconds(slices.end[rows] - slices.start[rows]),
-                (calls_of_events(capture, slices.event[rows]) + 1).tolist(),
-            )
+    places = np.array(list(tracks.place(table.lane)), object)
+    for rows in batches(np.arange(len(slices))):
+        yield fill(
+            b'%s,"ph":"X",%s,"ts":%d.%03d,"dur":%d.%03d,"args":{"event":%d}},\n',
+            head(slices.name[rows], slices.style[rows]),
+            places[table.stop.searchsorted(rows, "right")].tolist(),
+            *_microseconds(slices.start[rows]),
+            *_microseconds(slices.end[rows] - slices.start[rows]),
+            (calls_of_events(capture, slices.event[rows]) + 1).tolist(),
+        )
 
 
 def _waits(capture: Capture, tracks: _Tracks) -> Iterator[bytes]:

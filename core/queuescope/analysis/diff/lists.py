@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from queuescope.analysis.diff.alignment import common_runs
-from queuescope.arrays import Longs, changes, longs, mapped, prefix_sums, stable_order, stretches
+from queuescope.arrays import Longs, changes, longs, mapped, prefix_sums, stretches
 from queuescope.capture.bulk import frames_of_nodes
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.model import Capture
@@ -77,14 +77,14 @@ class _Executions:
         np.add.at(sums, self._frame, (self._symbol.astype(np.int64) + 1) ** 3)
         return sums
 
-    def frames_on(self, queue: str) -> dict[int, tuple[list[int], list[int]]]:
-        """By slot, the queue's lists, and the execution that each is."""
-        lanes = [row for row, lane in enumerate(self._capture.lanes) if lane.name == queue]
-        rows = np.flatnonzero(np.isin(self._lane, lanes))
-        rows = rows[stable_order(self.slot[rows])]
-        (first, stop), symbols, numbers = stretches(self.slot[rows]), self._symbol[rows].tolist(), rows.tolist()
-        bounds = zip(self.slot[rows[first]].tolist(), first.tolist(), stop.tolist(), strict=True)
-        return {slot: (symbols[lo:hi], numbers[lo:hi]) for slot, lo, hi in bounds}
+    def sequences(self, queues: dict[str, int]) -> dict[tuple[int, int], tuple[list[int], list[int]]]:
+        """By queue and slot, the lists, and the execution that each is."""
+        queue = longs(queues.get(lane.name, NONE) for lane in self._capture.lanes)[self._lane]
+        rows = np.lexsort((self.slot, queue))
+        queue, slot = queue[rows], self.slot[rows]
+        (first, stop), symbols, numbers = stretches(queue, slot), self._symbol[rows].tolist(), rows.tolist()
+        bounds = zip(queue[first].tolist(), slot[first].tolist(), first.tolist(), stop.tolist(), strict=True)
+        return {(each, at): (symbols[lo:hi], numbers[lo:hi]) for each, at, lo, hi in bounds}
 
     def entries(self, rows: Longs, names: list[str]) -> Iterator[_Entry]:
         capture, previous = self._capture, np.maximum(rows - 1, 0)
@@ -111,13 +111,11 @@ def list_changes(before: Capture, after: Capture, progress: Progress) -> list[Li
     _pair_frames(*sorted((old, new), key=lambda each: each.frame_count))
     names, found = [*symbols, ""], _Changes()
     queues = dict.fromkeys(lane.name for each in (before, after) for lane in each.lanes if lane.queue != NONE)
-    for done, queue in enumerate(queues):
-        progress("Comparing", done, len(queues))
-        was, now = _align(old, new, queue)
-        old.matched[was] = new.matched[now] = True
-        differ = (old.status[was] != new.status[now]) | (old.commands[was] != new.commands[now])
-        for a, b in zip(old.entries(was[differ], names), new.entries(now[differ], names), strict=True):
-            found.add("changed", a, b, a.text, b.text)
+    was, now = _align(old, new, {name: row for row, name in enumerate(queues)}, progress)
+    old.matched[was] = new.matched[now] = True
+    differ = (old.status[was] != new.status[now]) | (old.commands[was] != new.commands[now])
+    for a, b in zip(old.entries(was[differ], names), new.entries(now[differ], names), strict=True):
+        found.add("changed", a, b, a.text, b.text)
 
     left: defaultdict[tuple[str, int], deque[_Entry]] = defaultdict(deque)
     for a in old.entries(np.flatnonzero(~old.matched), names):
@@ -147,16 +145,17 @@ def _pair_frames(shorter: _Executions, longer: _Executions) -> None:
     shorter.slot[shorter.slot >= gap] += extra
 
 
-def _align(old: _Executions, new: _Executions, queue: str) -> tuple[Longs, Longs]:
+def _align(old: _Executions, new: _Executions, queues: dict[str, int], progress: Progress) -> tuple[Longs, Longs]:
     was: list[int] = []
     now: list[int] = []
-    frames = new.frames_on(queue)
-    for slot, (a, old_rows) in old.frames_on(queue).items():
-        b, new_rows = frames.get(slot, ([], []))
+    before, after = old.sequences(queues), new.sequences(queues)
+    for done, (key, (a, old_rows)) in enumerate(before.items()):
+        b, new_rows = after.get(key, ([], []))
         if a == b:
             was += old_rows
             now += new_rows
             continue
+        progress("Comparing", done, len(before))
         shared = set(a) & set(b)
         xs, ys = ([at for at, symbol in enumerate(each) if symbol in shared] for each in (a, b))
         for x, y, length in common_runs([a[at] for at in xs], [b[at] for at in ys]):
