@@ -4,8 +4,8 @@ from queuescope.capture.enums import Change
 from queuescope.capture.state import Provenance
 from queuescope.debug.session import Session
 from queuescope.debug.state.fences import fences_at
-from queuescope.debug.state.lanes import queues_at, threads_at
-from queuescope.debug.state.objects import executions, history, recordings_of, resource_states
+from queuescope.debug.state.lanes import liveliest_threads, queues_at, threads_at
+from queuescope.debug.state.objects import executions, executions_near, history, recordings_of, resource_states
 from queuescope.debug.state.pipeline import pipeline_at
 from queuescope.debug.state.queries import open_queries
 from queuescope.debug.timing import critical_path, usage
@@ -134,3 +134,32 @@ def test_a_resource_of_a_list_that_failed_while_executing_is_indeterminate():
     )
     states = resource_states(capture, obj(capture, "back"), Session(capture).moment)
     assert [state.text for state in states] == ["indeterminate"]
+
+
+def test_of_many_threads_the_blocked_and_running_are_kept():
+    calls = [call("CreateFence", name="never"), *(call("CreateFence", name=f"f{n}", thread=f"t{n}") for n in range(40))]
+    capture = run(*calls, call("WaitForValue", "never", value=1, thread="t37"))
+    moment = Session(capture).moment
+    first, *rest = threads_at(capture, moment, liveliest_threads(capture, moment, 5))
+    assert (capture.lanes[first.lane].name, first.activity) == ("t37", "blocked")
+    assert [each.activity for each in rest] == ["finished"] * 4
+
+
+def test_a_bundle_replayed_thousands_of_times_is_followed_throughout():
+    capture = run(
+        call("CreateCommandQueue", name="gfx", type="direct"),
+        *(call("CreateCommandAllocator", name=f"{kind}_mem", type=kind) for kind in ("direct", "bundle")),
+        *(call("CreateCommandList", name=kind, type=kind, allocator=f"{kind}_mem") for kind in ("direct", "bundle")),
+        call("DrawInstanced", "bundle"),
+        call("Close", "bundle"),
+        *[call("ExecuteBundle", "direct", bundle="bundle")] * 2500,
+        call("Close", "direct"),
+        call("ExecuteCommandLists", "gfx", lists=["direct"]),
+    )
+    recording = int(capture.nodes.recording[2])
+    for node in executions(capture, recording)[[0, 700, 1800, -1]].tolist():
+        now = at(capture, capture.node_event(node + 1))
+        assert queues_at(*now)[0].event == capture.node_event(node + 1)
+        near = executions_near(capture, recording, now[1])
+        assert node in near
+        assert len(near) < 2500

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +11,7 @@ from queuescope.debug.session import Session
 from queuescope.debug.tree.execution import ByExecution
 from queuescope.debug.tree.flat import FlatTree
 from queuescope.debug.tree.model import Arrangement, EventTree
-from queuescope.debug.tree.outline import items_where
+from queuescope.debug.tree.outline import CHUNK, items_where
 from queuescope.debug.tree.recording import ByRecording
 from support.logs import call, run
 from support.story import SET_UP, STORY, draw, new_list, ready_to_draw
@@ -195,6 +197,13 @@ def test_an_input_without_work_has_a_tree(kind):
 ACTIONS = st.tuples(st.sampled_from(["fold", "deep", "reveal", "filter", "state"]), st.integers(0, 999), st.booleans())
 
 
+@pytest.fixture(scope="module", params=[3, 7, CHUNK])
+def any_chunk(request):
+    with patch("queuescope.debug.tree.flat.CHUNK", request.param):
+        yield
+
+
+@pytest.mark.usefixtures("any_chunk")
 @given(kind=st.sampled_from([ByExecution, ByRecording]), actions=st.lists(ACTIONS, max_size=25))
 def test_the_rows_are_always_those_of_a_plain_recursive_tree(story, kind, actions):
     outline = kind.of(story)
@@ -233,4 +242,10 @@ def test_the_rows_are_always_those_of_a_plain_recursive_tree(story, kind, action
 
 def test_items_are_found_across_the_chunks_of_a_long_mask():
     mask = np.random.default_rng(1).random(200_000) < 0.3
-    assert items_where(mask, 7).tolist() == (np.flatnonzero(mask) + 7).tolist()
+    assert items_where(mask).tolist() == np.flatnonzero(mask).tolist()
+
+
+def test_long_branches_are_copied_to_the_same_items(story, monkeypatch):
+    outline, values = ByExecution.of(story), np.arange(len(story.nodes))
+    monkeypatch.setattr("queuescope.debug.tree.execution._LONG_BRANCH", 0)
+    assert outline.per_item(values, NONE).tolist() == [story.node_of(event) for event in outline.event]

@@ -71,7 +71,7 @@ class BreakpointsPanel(Panel):
         self.target.setPlaceholderText(KINDS[kind])
         if kind != self._suggested:
             self._suggested = kind
-            self._completer.setModel(QStringListModel(suggestions(capture, kind), self._completer))
+            self._completer.setModel(QStringListModel(suggestions(capture).get(kind, []), self._completer))
 
     def _kind(self) -> BreakKind:
         return list(KINDS)[self.kind.currentIndex()]

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from typing import get_args
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QFrame, QTextBrowser
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 
 from queuescope.debug.pages.links import follow
-from queuescope.debug.pages.page import LinkKind, Manual, Page
+from queuescope.debug.pages.page import LinkKind, Page
 from queuescope.debug.session import Session
 from queuescope.notifier import Notifier
 from queuescope_app import theme
 from queuescope_app.panels.base import Panel, named
-from queuescope_app.panels.markup import page_html, style_sheet
+from queuescope_app.panels.page_browser import PageBrowser
 from queuescope_app.qt import observe
 
 
@@ -31,9 +30,7 @@ class PagePanel(Panel):
         super().__init__(session, title, session.moved, session.selection_changed, *also)
         self.build = build
         self._shown: tuple[Page, theme.Theme] | None = None
-        self.browser = named(QTextBrowser(openLinks=False), title)
-        self.browser.setFrameShape(QFrame.Shape.NoFrame)
-        self.browser.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.browser = named(PageBrowser(), title)
         self.browser.anchorClicked.connect(self._follow)
         self.column.addWidget(self.browser, 1)
         self.setFocusProxy(self.browser)
@@ -50,31 +47,11 @@ class PagePanel(Panel):
             return
         bar = self.browser.verticalScrollBar()
         position = bar.value() if before and self.keeps_place(before[0], page) else 0
-        document = self.browser.document()
-        document.setLayoutEnabled(False)  # Or the scroll bar would go and come, and each time lay the page out again.
-        if not before or before[1] is not theme.current():
-            document.setDefaultStyleSheet(style_sheet(theme.current()))
-        self.browser.setHtml(page_html(page))
-        if page and isinstance(page[-1], Manual):
-            self._append_manual(page[-1].text)
-        document.setLayoutEnabled(True)
-        bar.setValue(position)
+        self.browser.show_page(page, theme.current(), position)
 
     def keeps_place(self, before: Page, now: Page) -> bool:
         """Whether to stay scrolled: the new page is about the same thing."""
         return before[:1] == now[:1]
-
-    def _append_manual(self, markdown: str) -> None:
-        cursor = QTextCursor(self.browser.document())
-        cursor.movePosition(QTextCursor.MoveOperation.End)
-        cursor.insertHtml("<hr>")
-        cursor.insertBlock(QTextBlockFormat(), QTextCharFormat())
-        features, start = QTextDocument.MarkdownFeature, cursor.position()
-        cursor.insertMarkdown(markdown, features.MarkdownDialectGitHub | features.MarkdownNoHTML)
-        wrapped = QTextBlockFormat()
-        wrapped.setNonBreakableLines(False)  # Long lines of example code would make the whole page scroll sideways.
-        cursor.setPosition(start, QTextCursor.MoveMode.KeepAnchor)
-        cursor.mergeBlockFormat(wrapped)
 
     def _follow(self, url: QUrl) -> None:
         for kind in get_args(LinkKind):

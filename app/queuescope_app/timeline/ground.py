@@ -15,7 +15,7 @@ from queuescope_app.timeline.legend import Key
 from queuescope_app.timeline.plan import Plan
 from queuescope_app.timeline.ruler import paint_background
 from queuescope_app.timeline.scene import Scene
-from queuescope_app.timeline.sprites import Sprites
+from queuescope_app.timeline.sprites import Still
 from queuescope_app.timeline.strips import Strips
 
 Arrows = list[tuple[QLineF, QColor]]
@@ -42,26 +42,19 @@ def paint_ground(painter: QPainter, plan: Plan, arrows: Arrows, *, live: bool = 
 
 
 class LiveGround:
-    """Keeps the pixels from the second frame on that shows the same lanes, so that a pan pays for no copy."""
+    """Keeps the pixels while the lanes stay the same, with what was recorded in painting them."""
 
     def __init__(self) -> None:
-        self._shown: object = None
-        self._pixels = Sprites(1)
+        self._pixels = Still()
         self._strips: list[tuple[list[Row], Strips]] = []
         self._keys: set[Key] = set()
 
     def paint(self, painter: QPainter, plan: Plan, arrows: Arrows) -> None:
-        shown = _without_marks(plan.scene), plan.box
-        if shown != self._shown:
-            self._shown, self._pixels = shown, Sprites(1)
-            paint_ground(painter, plan, arrows, live=True)
-            return
-
         def draw(inner: QPainter) -> None:
             paint_ground(inner, plan, arrows, live=True)
             self._strips, self._keys = plan.strips, set(plan.keys)
 
-        self._pixels.paint(painter, None, plan.box.adjusted(-plan.box.left(), -plan.box.top(), 0, 0), draw)
+        self._pixels.paint(painter, _without_marks(plan.scene), plan.box, draw)
         plan.strips, plan.keys = self._strips, set(self._keys)
 
 

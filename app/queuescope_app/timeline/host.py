@@ -5,9 +5,10 @@ from collections.abc import Callable
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QWidget
+from PySide6.QtWidgets import QGraphicsRectItem, QWidget
 
 from queuescope_app.theme import translucent
+from queuescope_app.timeline.sprites import Still
 
 
 class _Painted(pg.GraphicsWidget):  # type: ignore[misc]
@@ -16,14 +17,15 @@ class _Painted(pg.GraphicsWidget):  # type: ignore[misc]
     def __init__(self, paint: Callable[[QPainter], None]) -> None:
         super().__init__()
         self._paint = paint
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self._pixels = Still()
+        self.version = 0
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        self._paint(painter)
+        self._pixels.paint(painter, self.version, self.rect(), self._paint)
 
 
 class Host(pg.GraphicsView):  # type: ignore[misc]
-    """It keeps the last frame, so that moving the pointer paints no lane again. Input passes through to its parent."""
+    """It keeps a still frame, so that moving the pointer paints no lane again. Input passes through to its parent."""
 
     def __init__(self, parent: QWidget, paint: Callable[[QPainter], None]) -> None:
         super().__init__(parent, background=None)
@@ -40,6 +42,7 @@ class Host(pg.GraphicsView):  # type: ignore[misc]
             self.addItem(item)
 
     def redraw(self) -> None:
+        self._painted.version += 1
         self._painted.update()
 
     def point_at(self, target: QRectF, cursor: QRectF, colour: QColor) -> None:

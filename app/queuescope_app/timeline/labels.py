@@ -6,14 +6,14 @@ from queuescope.columns import NONE
 from queuescope_app.timeline.index import TimelineIndex
 
 _MAX_LISTS_NAMED = 12
-_SUBMISSION, _BUNDLE = int(Style.SUBMISSION), int(Style.BUNDLE)
+_SUBMISSION, _BUNDLE, _FENCE = int(Style.SUBMISSION), int(Style.BUNDLE), int(WaitKind.FENCE)
 
 
 def hold_labels(index: TimelineIndex, item: int) -> tuple[str, ...]:
     """For a row of the index's `holds`."""
     capture, wait = index.capture, int(index.holds.source[item])
     label = words.wait_label(capture, wait)
-    briefer = (label.rpartition(", ")[0],) if capture.waits.kind[wait] == WaitKind.FENCE else ()
+    briefer = (label.rpartition(", ")[0],) if capture.waits.kind[wait] == _FENCE else ()
     return (label, *briefer) if capture.waits.ended[wait] else (f"{label} (never ends)", label, *briefer)
 
 

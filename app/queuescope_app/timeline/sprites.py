@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from queuescope_app.timeline import shapes
@@ -44,3 +44,23 @@ class Sprites:
                 draw(inner)
         x, y = (round(each * density) / density for each in (box.left(), box.top()))
         painter.drawImage(QRectF(x, y, width / density, height / density), self._images[key])
+
+
+class Still:
+    """Keeps the pixels of a large opaque thing from the second time on that it is shown alike.
+
+    So what changes at every frame pays for no copy.
+    """
+
+    def __init__(self) -> None:
+        self._shown: object = None
+        self._pixels = Sprites(1)
+
+    def paint(self, painter: QPainter, shown: object, box: QRectF, draw: Callable[[QPainter], object]) -> None:
+        """`draw` fills `box`, and gives the same for the same `shown`."""
+        with shapes.saved(painter, clip=box):
+            if (shown, box) != self._shown:
+                self._shown, self._pixels = (shown, QRectF(box)), Sprites(1)
+                draw(painter)
+            else:
+                self._pixels.paint(painter, None, QRectF(QPointF(), box.bottomRight()), draw, QColor(0, 0, 0))

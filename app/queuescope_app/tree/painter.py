@@ -1,6 +1,7 @@
 """Paints the tree's header and rows, on a screen or in a picture."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -31,7 +32,7 @@ class RowPainter:
 
     def toggle_span(self, box: QRectF, depth: int) -> tuple[float, float]:
         """Where a row's fold arrow is. Indentation stops growing while there is still room for a name."""
-        start = box.left() + GUTTER + self._id_width() + _GAP
+        start = box.left() + GUTTER + self._id_width + _GAP
         left = start + min(depth * _INDENT, max(box.right() - _DURATION - start - 130, 4 * _INDENT))
         return left, left + _TOGGLE
 
@@ -39,7 +40,7 @@ class RowPainter:
         theme, font = self.theme, face(11)
         painter.fillRect(box, theme.surface)
         painter.fillRect(QRectF(box.left(), box.bottom() - 1, box.width(), 1), theme.border)
-        font.draw(painter, _between(box, box.left(), box.left() + GUTTER + self._id_width()), "Event", theme.muted, 1)
+        font.draw(painter, _between(box, box.left(), box.left() + GUTTER + self._id_width), "Event", theme.muted, 1)
         font.draw(painter, _between(box, self.toggle_span(box, 0)[1], box.right() - _DURATION), "Name", theme.muted)
         font.draw(painter, _between(box, box.right() - _DURATION, box.right() - _GAP), "Duration", theme.muted, 1)
 
@@ -55,9 +56,10 @@ class RowPainter:
             painter.drawRect(box.adjusted(0.5, 0.5, -1, -1))
         left, right = self.toggle_span(box, row.depth)
         first_guide = self.toggle_span(box, 0)[0] + _TOGGLE // 2
+        guide = mix(ground, theme.border, 0.55)
         for x in range(int(first_guide), int(left), _INDENT):
-            painter.fillRect(QRectF(x, box.top(), 1, box.height()), mix(ground, theme.border, 0.55))
-        ids = _between(box, box.left() + GUTTER, box.left() + GUTTER + self._id_width())
+            painter.fillRect(QRectF(x, box.top(), 1, box.height()), guide)
+        ids = _between(box, box.left() + GUTTER, box.left() + GUTTER + self._id_width)
         face(11).draw(painter, ids, row.event_id, theme.muted, 1)
         duration = row.duration
         if duration:
@@ -69,6 +71,7 @@ class RowPainter:
         self._paint_name(painter, _between(box, right, box.right() - (_DURATION if duration else _GAP)), row, marks)
         painter.restore()
 
+    @cached_property
     def _id_width(self) -> float:
         return face(11).width("0") * max(len(str(len(self.tree.session.capture.calls))), 3) + 1
 

@@ -117,6 +117,7 @@ class TreeView(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # Or its coming would move every row.
         session = tree.session
         for notifier in (session.selection_changed, session.moved, session.filter_changed):
             observe(self, notifier, self._session_changed)

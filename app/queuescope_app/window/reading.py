@@ -4,6 +4,7 @@ from pathlib import Path
 
 from queuescope.capture.file import save
 from queuescope.capture.file.reader import is_capture
+from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
 from queuescope.debug.filter import Filter
 from queuescope.debug.tree.model import Arrangement, EventTree
@@ -32,7 +33,9 @@ def prepare(capture: Capture, tree: type[Outline], progress: Progress) -> Arrang
     """Read every column and build the tree, after which nothing waits for the file or minds what happens to it."""
     read_columns(capture, progress)
     warm_up(capture)
-    return Arrangement(tree, capture)
+    arrangement = Arrangement(tree, capture)
+    put_away()
+    return arrangement
 
 
 def match(text: str, tree: EventTree, progress: Progress) -> Filter:

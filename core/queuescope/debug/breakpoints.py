@@ -1,6 +1,6 @@
 """Places at which a run stops."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from queuescope.calls.enums import Kind, Trait
+from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug import terms
@@ -146,21 +147,23 @@ def condition_text(point: Breakpoint) -> str:
     return f"{point.kind} {point.target}" if point.target else "any hold" if point.kind == "hold" else "any finding"
 
 
-def suggestions(capture: Capture, kind: BreakKind) -> list[str]:
-    """Targets that this capture has."""
-    calls = capture.calls
-    if kind == "rule":
-        return sorted({finding.rule for finding in capture.findings})
-    names: dict[BreakKind, Callable[[], Ints]] = {
-        "call": lambda: calls.forms.title[~calls.forms.have(Trait.MARKER)],
-        "object": lambda: calls.objects.name,
-        "fence": lambda: calls.objects.name[calls.objects.kind == Kind.FENCE],
-        "hold": lambda: calls.objects.name[capture.waits.cause[capture.waits.cause != NONE]],
+@per_capture
+def suggestions(capture: Capture) -> dict[BreakKind, list[str]]:
+    """Targets that this capture has, for the kinds that take a name."""
+    calls, causes = capture.calls, capture.waits.cause
+
+    def texts(strings: Ints) -> list[str]:
+        used = np.zeros(len(calls.strings) + 1, np.bool_)
+        used[strings] = True
+        return sorted(calls.strings[row] for row in np.flatnonzero(used[:-1])[:_MOST_SUGGESTIONS])
+
+    return {
+        "rule": sorted({finding.rule for finding in capture.findings}),
+        "call": texts(calls.forms.title[~calls.forms.have(Trait.MARKER)]),
+        "object": texts(calls.objects.name),
+        "fence": texts(calls.objects.name[calls.objects.kind == Kind.FENCE]),
+        "hold": texts(calls.objects.name[causes[causes != NONE]]),
     }
-    used = np.zeros(len(calls.strings) + 1, np.bool_)
-    if kind in names:
-        used[names[kind]()] = True
-    return sorted(calls.strings[row] for row in np.flatnonzero(used[:-1])[:_MOST_SUGGESTIONS])
 
 
 def stand_ins(capture: Capture, events: Ints) -> Ints:

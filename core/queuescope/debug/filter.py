@@ -8,11 +8,8 @@ import numpy as np
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.language import Group, Term, parse
-from queuescope.debug.order import first_where
+from queuescope.debug.order import all_where, first_where
 from queuescope.debug.terms import Rows, RowTest, Test, compile_term, nothing
-
-_CHUNK = 1 << 17
-"""Rows tested at a time: few enough for numpy's temporaries to stay in the cache."""
 
 
 class Filter:
@@ -36,12 +33,12 @@ class Filter:
     @cached_property
     def calls(self) -> Mask:
         """Per call, whether it matches."""
-        return _whole(self._test.calls, len(self._capture.calls))
+        return all_where(len(self._capture.calls), self._test.calls)
 
     @cached_property
     def nodes(self) -> Mask:
         """Per node, whether it matches."""
-        return _whole(self._test.nodes, len(self._capture.nodes))
+        return all_where(len(self._capture.nodes), self._test.nodes)
 
     def next_match(self, event: int, backwards: bool = False) -> int:
         """The nearest match beyond an event (or NONE), in a ring of all nodes and then all calls; or NONE."""
@@ -77,14 +74,6 @@ def passing(capture: Capture, test: Test, events: Ints) -> Mask:
     found = np.empty(len(events), np.bool_)
     found[~on_gpu] = test.calls(events[~on_gpu])
     found[on_gpu] = test.nodes(events[on_gpu] - len(capture.calls))
-    return found
-
-
-def _whole(test: RowTest, length: int) -> Mask:
-    found = np.empty(length, np.bool_)
-    for start in range(0, length, _CHUNK):
-        rows = slice(start, min(start + _CHUNK, length))
-        found[rows] = test(rows)
     return found
 
 

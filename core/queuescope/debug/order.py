@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queuescope.capture.caching import per_capture
+from queuescope.capture.file.spill import spilled
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 
@@ -38,6 +39,15 @@ def first_where(start: int, stop: int, test: Callable[[slice], Mask], backwards:
         start, stop = (start, rows.start) if backwards else (rows.stop, stop)
         size = min(size * 4, _LARGEST_CHUNK)
     return NONE
+
+
+def all_where(length: int, test: Callable[[slice], Mask]) -> Mask:
+    """Per row, whether it passes. Few enough are tested at a time for numpy's temporaries to stay in the cache."""
+    found = np.empty(length, np.bool_)
+    for start in range(0, length, _LARGEST_CHUNK):
+        rows = slice(start, min(start + _LARGEST_CHUNK, length))
+        found[rows] = test(rows)
+    return found
 
 
 def next_step(capture: Capture, step: int, test: EventTest, backwards: bool = False, limit: int = NONE) -> int:
@@ -105,4 +115,4 @@ def event_with_id(capture: Capture, event_id: int) -> int:
 def _first_nodes(capture: Capture) -> Ints:
     first = np.full(len(capture.calls), NONE, np.int32)
     first[capture.nodes.call[::-1]] = np.arange(len(capture.nodes), dtype=np.int32)[::-1]
-    return first
+    return spilled(first)

@@ -17,7 +17,7 @@ from queuescope.debug.bookmarks import Bookmarks
 from queuescope.debug.breakpoints import Breakpoint, Breakpoints, condition_text, stand_ins
 from queuescope.debug.filter import Filter, search_for
 from queuescope.debug.language import typed_id
-from queuescope.debug.order import END, Moment, event_with_id, next_step, step_of
+from queuescope.debug.order import END, Moment, event_with_id, step_of
 from queuescope.debug.place import Place, Selection
 from queuescope.debug.snapshot import Snapshot
 from queuescope.debug.view import View
@@ -134,14 +134,14 @@ class Session:
         """Go to the next draw, dispatch, copy, clear or present that passes the filter."""
 
         def test(events: Ints) -> Mask:
-            found = stepping.are_actions(self.capture, events)
+            found = np.ones(len(events), np.bool_)
             if self.lane != NONE:
-                found[found] = self.capture.nodes.lane[events[found] - len(self.capture.calls)] == self.lane
+                found = self.capture.nodes.lane[events - len(self.capture.calls)] == self.lane
             if self.filter:
                 found[found] = self.filter.test(events[found])
             return found
 
-        return self._land(next_step(self.capture, self._origin(backwards), test, backwards))
+        return self._land(stepping.next_action(self.capture, self._origin(backwards), test, backwards))
 
     def next_in_lane(self, backwards: bool = False) -> bool:
         """Select the neighbour of the selected event, stepping over what either holds."""

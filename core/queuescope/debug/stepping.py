@@ -3,12 +3,15 @@
 import numpy as np
 
 from queuescope.calls.enums import Trait
+from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import LaneKind, NodeKind
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.index import arrows_by_end
 from queuescope.debug.order import (
     END,
+    EventTest,
+    all_where,
     ancestors,
     first_execution,
     first_where,
@@ -76,6 +79,26 @@ def are_actions(capture: Capture, events: Ints) -> Mask:
     works = (capture.calls.forms.traits[capture.nodes.form[nodes]] & int(ACTION)) != 0
     found[found] = works | (capture.nodes.kind[nodes] == NodeKind.PRESENT)
     return found
+
+
+def next_action(capture: Capture, step: int, test: EventTest, backwards: bool = False) -> int:
+    """The nearest action beyond `step` whose event passes."""
+    actions, events = action_steps(capture), capture.steps.event
+
+    def passes(rows: slice) -> Mask:
+        found = actions[rows].copy()
+        if found.any():
+            found[found] = test(events[rows][found])
+        return found
+
+    start, stop = (0, min(step, len(events))) if backwards else (step + 1, len(events))
+    return first_where(start, stop, passes, backwards)
+
+
+@per_capture
+def action_steps(capture: Capture) -> Mask:
+    """Per step, whether it is an action."""
+    return all_where(len(capture.steps), lambda rows: are_actions(capture, capture.steps.event[rows]))
 
 
 def along_arrow(capture: Capture, event: int, backwards: bool = False) -> int:

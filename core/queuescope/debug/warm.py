@@ -7,13 +7,14 @@ from itertools import chain
 
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
-from queuescope.debug import index, timing, why
+from queuescope.debug import breakpoints, index, stepping, timing, why
 from queuescope.debug.order import Moment, first_execution
 from queuescope.debug.state import fences, lanes, objects, queries
 from queuescope.progress import Progress
 
 _STATES = (lanes.queues_at, lanes.threads_at, fences.fences_at, queries.open_queries)
 _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
+    objects.build_long_histories,  # It needs the most memory, so it goes while least is held.
     partial(first_execution, call=0),
     *(partial(state_at, moment=Moment(0, 0)) for state_at in _STATES),
     partial(timing.usage, start=0, end=0),
@@ -21,8 +22,10 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     partial(index.waits_of, event=0),
     partial(why.waits_ending, lane=0, after=0, by=0),
     index.arrows_by_end,
+    stepping.action_steps,
+    breakpoints.suggestions,
+    lanes.earliest_steps,
     partial(index.strings_with, text=""),
-    objects.build_long_histories,
     objects.recording_nodes,
 )
 

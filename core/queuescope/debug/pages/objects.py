@@ -105,7 +105,7 @@ def _recordings(capture: Capture, obj: int, moment: Moment) -> Page:
 
 
 def _standing(capture: Capture, recording: int, moment: Moment) -> Text:
-    table, nodes = capture.recordings, objects.executions(capture, recording)
+    table, nodes = capture.recordings, objects.executions_near(capture, recording, moment)
 
     def past(call: int) -> bool:
         return NONE < step_of(capture, call) <= moment.step

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from queuescope.calls import vocabulary as v
+from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import WaitKind
 from queuescope.capture.model import Capture
 from queuescope.capture.words import duration_text, event_title
@@ -43,11 +44,29 @@ def state_page(session: Session) -> Page:
             page.append(note(f"And {counted(more, f'other {noun}')}."))
 
     threads = liveliest_threads(capture, session.moment, _MOST_ROWS)
-    section("queue", ("Now", "Queued behind"), queues_at, _queue)
+    section("queue", ("Now", "Queued behind"), _queues, _queue)
     section("thread", ("Now",), partial(threads_at, lanes=threads), _thread)
-    section("fence", ("Value", "Pending signals", "Waiters"), lambda c, m: fences_at(c, m, _MOST_ROWS), _fence)
+    section("fence", ("Value", "Pending signals", "Waiters"), _fences, _fence)
     section("open query", ("On", "Since"), open_queries, _query)
     return page
+
+
+def _remembering(at: Callable[[Capture, Moment], Sequence[T]]) -> Callable[[Capture, Moment], Sequence[T]]:
+    """A page compares two moments, of which the last page had one."""
+    recent: Callable[[Capture], dict[Moment, Sequence[T]]] = per_capture(lambda _: {})
+
+    def remembered(capture: Capture, moment: Moment) -> Sequence[T]:
+        kept = recent(capture)
+        found = kept[moment] = kept.pop(moment) if moment in kept else at(capture, moment)
+        for old in list(kept)[:-3]:
+            del kept[old]
+        return found
+
+    return remembered
+
+
+_queues = _remembering(queues_at)
+_fences = _remembering(partial(fences_at, most=_MOST_ROWS))
 
 
 def _title_link(capture: Capture, event: int) -> Link:
@@ -60,7 +79,7 @@ def _title_link(capture: Capture, event: int) -> Link:
 
 def _awaited(session: Session, row: int) -> Text:
     capture, waits = session.capture, session.capture.waits
-    if waits.kind[row] != WaitKind.FENCE:
+    if int(waits.kind[row]) != WaitKind.FENCE:
         return wait_link(capture, row)
     name, now = capture.calls.name(waits.cause[row]), fence_value(capture, waits.cause[row], session.moment)
     return Link(f"{name} ≥ {waits.value[row]}, now {now}", "event", int(waits.event[row]))

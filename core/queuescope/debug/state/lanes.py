@@ -9,6 +9,7 @@ from queuescope.arrays import pick, prefix_sums, stable_order
 from queuescope.capture.bulk import calls_of_events
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import LaneKind, NodeKind, Status, WaitKind
+from queuescope.capture.file.spill import spilled
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.capture.tables import Cpu, Nodes
@@ -18,6 +19,7 @@ from queuescope.debug.lookup import Spans
 from queuescope.debug.order import END, Moment, first_where, lane_nodes, steps_of
 
 _QUEUED_SHOWN = 3
+_BLOCK = 1024
 
 ThreadActivity = Literal["blocked", "running", "not started", "idle", "finished"]
 _ACTIVITIES: tuple[ThreadActivity, ...] = get_args(ThreadActivity)
@@ -86,13 +88,14 @@ def waits_at(capture: Capture, moment: Moment) -> Ints:
 
 def queues_at(capture: Capture, moment: Moment) -> list[QueueState]:
     waiting, found = waits_at(capture, moment), []
+    waiting_lanes = capture.waits.lane[waiting]
     for lane, backlog in backlogs(capture).items():
-        begun = int(np.searchsorted(backlog.begun, moment.step, "right"))
-        stop = int(np.searchsorted(backlog.none_given_before, moment.step, "right"))
+        begun = int(backlog.begun.searchsorted(moment.step, "right"))
+        stop = int(backlog.none_given_before.searchsorted(moment.step, "right"))
         queued = begun + np.flatnonzero(backlog.given[begun:stop] <= moment.step)
         node = _innermost(capture, int(backlog.nodes[begun - 1]), moment) if begun else NONE
-        holds = tuple(waiting[capture.waits.lane[waiting] == lane].tolist())
-        kind = NONE if node == NONE else capture.nodes.kind[node]
+        holds = tuple(waiting[waiting_lanes == lane].tolist())
+        kind = NONE if node == NONE else int(capture.nodes.kind[node])
         working = kind > NodeKind.MARKER and kind != NodeKind.WAIT
         found.append(
             QueueState(
@@ -133,7 +136,9 @@ def _thread_columns(capture: Capture, moment: Moment, lanes: Ints) -> tuple[Ints
         np.copyto(made, further, where=steps[calls[further - 1]] <= moment.step)
     event = pick(calls, np.where(made > first, made - 1, NONE))
     activity = np.where(made > first, _RUNNING, _NOT_STARTED)
-    activity[(made == stop) & ((event == NONE) | ~_under_way(capture.cpu, event, steps[event], moment))] = _FINISHED
+    over, begun = made == stop, event[made > first]
+    over[made > first] &= ~_under_way(capture.cpu, begun, steps[begun], moment)
+    activity[over] = _FINISHED
 
     waiting, by_lane = waits_at(capture, moment), np.full(len(capture.lanes), NONE)
     by_lane[capture.waits.lane[waiting]] = waiting
@@ -148,7 +153,7 @@ def _thread_columns(capture: Capture, moment: Moment, lanes: Ints) -> tuple[Ints
 def _calls_by_thread(capture: Capture) -> tuple[Ints, Ints]:
     """The calls, sorted by thread, and where each thread's begin."""
     threads, count = capture.calls.rows.thread, len(capture.calls.threads)
-    return stable_order(threads).astype(np.int32), prefix_sums(np.bincount(threads, minlength=count))
+    return spilled(stable_order(threads).astype(np.int32)), prefix_sums(np.bincount(threads, minlength=count))
 
 
 @per_capture
@@ -163,11 +168,32 @@ def _under_way(table: Cpu | Nodes, rows: Ints | int, steps: Ints, moment: Moment
     return found
 
 
+def last_begun(capture: Capture, first: int, stop: int, moment: Moment) -> int:
+    """The last of these nodes that has begun, or NONE."""
+    steps, earliest = _node_steps(capture), earliest_steps(capture)
+
+    def search(values: Ints, start: int, end: int) -> int:
+        return first_where(start, end, lambda rows: values[rows] <= moment.step, backwards=True)
+
+    node = search(steps, max(first, stop - stop % _BLOCK), stop)
+    if node != NONE:
+        return node
+    return search(steps, first, (search(earliest, first // _BLOCK, stop // _BLOCK) + 1) * _BLOCK)
+
+
+@per_capture
+def earliest_steps(capture: Capture) -> Ints:
+    """Per block of nodes, the first step at which one begins."""
+    return np.minimum.reduceat(_node_steps(capture), np.arange(0, len(capture.nodes), _BLOCK))
+
+
+def _node_steps(capture: Capture) -> Ints:
+    """Seen as unsigned, NONE is later than any step."""
+    return capture.places.step[len(capture.calls) :].view(np.uint32)
+
+
 def _innermost(capture: Capture, top: int, moment: Moment) -> int:
-    steps = capture.places.step[len(capture.calls) :]
-    stop = int(capture.nodes.stop[top])
-    # Seen as unsigned, NONE is later than any step.
-    node = first_where(top, stop, lambda rows: steps[rows].view(np.uint32) <= moment.step, backwards=True)
+    steps, node = _node_steps(capture), last_begun(capture, top, int(capture.nodes.stop[top]), moment)
     while node >= top and not _under_way(capture.nodes, node, steps[node], moment):
         node = min(int(capture.nodes.parent[node]), node - 1)
     return node if node >= top else NONE

@@ -4,15 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from queuescope.arrays import unique
 from queuescope.calls.enums import State, Trait
 from queuescope.calls.vocabulary import CreateClosedList
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import Change
+from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.index import forms_naming, gather
-from queuescope.debug.order import Moment, steps_of
+from queuescope.debug.order import Moment, lane_nodes, steps_of
+from queuescope.debug.state.lanes import backlogs, last_begun
 
+_NEAR = 1000
 _HISTORIES_KEPT = 16
 _LONG_HISTORY = 500_000
 """One of more events than this is built ahead and kept. Only a few objects can have one."""
@@ -28,7 +32,7 @@ class History:
     @classmethod
     def of(cls, events: Ints, steps: Ints) -> "History":
         order = np.argsort(steps, kind="stable")
-        return cls(events.astype(np.int32)[order], steps[order])
+        return cls(events.astype(np.int32)[order], steps.astype(np.uint32)[order])
 
     def joined(self, other: "History") -> "History":
         if not len(other.events):
@@ -38,7 +42,7 @@ class History:
 
     def count_at(self, moment: Moment) -> int:
         """How many of the events have happened."""
-        return int(self.steps.searchsorted(moment.step, "right"))
+        return int(self.steps.searchsorted(np.uint32(moment.step), "right"))
 
 
 @dataclass(frozen=True)
@@ -67,10 +71,13 @@ def history(capture: Capture, obj: int) -> History:
 def build_long_histories(capture: Capture) -> None:
     _, call_forms, receivers = direct_calls(capture)
     forms, objects, mentions = len(capture.calls.forms), len(capture.calls.objects), capture.mentions
-    per_form = np.bincount(call_forms, minlength=forms) + np.bincount(capture.nodes.form, minlength=forms)
+    per_form = np.zeros(forms, np.int64)
+    for column in (call_forms, capture.nodes.form):
+        np.add.at(per_form, column, 1)  # `bincount` would first copy the column at twice the size.
     uses = np.bincount(mentions.object, per_form[mentions.form], objects)
     uses = uses + np.bincount(receivers + 1, minlength=objects + 1)[1:]
     for obj in np.flatnonzero(uses > _LONG_HISTORY)[:_HISTORIES_KEPT].tolist():
+        put_away()
         history(capture, obj)
 
 
@@ -80,11 +87,12 @@ def _executed(capture: Capture, obj: int, forms: Mask) -> History:
     mine = transitions_of(capture, obj)
     changed, decays = capture.transitions.node[mine], capture.transitions.change[mine] == Change.DECAY
     used[changed[~decays]] = True
-    nodes = np.flatnonzero(used)
+    nodes = np.flatnonzero(used).astype(np.int32) + len(capture.calls)
     # A decay belongs to its submission, but comes after all that the submission holds.
     ended = np.unique(changed[decays])
-    steps = steps_of(capture, np.concatenate((nodes, capture.nodes.stop[ended] - 1)) + len(capture.calls))
-    return History.of(np.concatenate((nodes, ended)) + len(capture.calls), steps)
+    lasts = capture.nodes.stop[ended] - 1 + len(capture.calls)
+    decayed = History.of(ended + len(capture.calls), steps_of(capture, lasts))
+    return History.of(nodes, steps_of(capture, nodes)).joined(decayed)
 
 
 def creation(capture: Capture, obj: int) -> int:
@@ -107,6 +115,16 @@ def executions(capture: Capture, recording: int) -> Ints:
     recordings, nodes = recording_nodes(capture)
     first, stop = np.searchsorted(recordings, np.array([recording, recording + 1], np.int32))
     return nodes[first:stop]
+
+
+def executions_near(capture: Capture, recording: int, moment: Moment) -> Ints:
+    """Of very many executions, only those around the point that each queue has reached."""
+    nodes = executions(capture, recording)
+    if len(nodes) <= _NEAR:
+        return nodes
+    queues = (lane_nodes(capture, lane) for lane in backlogs(capture))
+    reached = [max(last_begun(capture, each.start, each.stop, moment), each.start) for each in queues]
+    return unique(np.concatenate([nodes[max(at - _NEAR, 0) : at + _NEAR] for at in nodes.searchsorted(reached)]))
 
 
 def transitions_of(capture: Capture, resource: int) -> slice:

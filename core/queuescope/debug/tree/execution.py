@@ -10,7 +10,10 @@ from queuescope.calls.enums import Trait
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
 from queuescope.debug.order import first_execution
-from queuescope.debug.tree.outline import Heading, Outline, find_near, position, ranges
+from queuescope.debug.tree.outline import Heading, Outline, T, find_near, position, ranges
+
+_LONG_BRANCH = 400
+"""Branches of this many items are copied sooner than they are gathered."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,15 @@ class ByExecution(Outline):
         size[frame_items] = np.diff(frame_items, append=count)
         groups = np.flatnonzero(size > 1).astype(np.int32)
         return cls(capture, event, depth, sets_state, groups, groups + size[groups], frame_items, branch_items)
+
+    def per_item(self, values: NDArray[T], for_headings: int) -> NDArray[T]:
+        branches = self.capture.branches
+        if len(branches) * _LONG_BRANCH > len(self):
+            return super().per_item(values, for_headings)
+        found = np.full(len(self), for_headings, values.dtype)
+        for item, first, stop in np.column_stack((self.branch_items + 1, branches.first, branches.stop)).tolist():
+            found[item : item + stop - first] = values[first:stop]
+        return found
 
     def own_item(self, event: int, near: int) -> int:
         node, branches = self.capture.node_of(event), self.capture.branches

@@ -1,20 +1,19 @@
 """Which items of a tree are on show."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from queuescope.arrays import prefix_sums, unique
 from queuescope.columns import NONE, Ints, Mask
-from queuescope.debug.tree.outline import Outline, items_where, position
+from queuescope.debug.tree.outline import CHUNK, Outline, items_where, position
 
 _SCREENFULS = 400
 """A tree with no more rows than this opens fully expanded."""
 _SCREENFUL = 40
-_FEW_OPEN = 32
-_DENSE = 16
-"""With a group in every so many items, and few of them open, rows are found sooner by depth than by ranges."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class _Pieces:
         self._first, self._stop = (cuts.searchsorted(ends).astype(np.int32) for ends in (outline.groups, outline.stops))
 
     def groups_holding(self, matches: Mask) -> Mask:
-        before = prefix_sums(np.logical_or.reduceat(matches, self._starts))
+        before = prefix_sums(np.bitwise_or.reduceat(matches.view(np.uint8), self._starts))
         return before[self._first] < before[self._stop]
 
 
@@ -84,7 +83,9 @@ class FlatTree:
     def can_expand(self, row: int) -> bool:
         item = int(self.items[row])
         stop = self.outline.stop(item)
-        return bool(self._listed[item + 1 : stop].any()) or item < self._guest < stop
+        inside = self._listed[item + 1 : stop]
+        # Unlike `any`, `argmax` stops at the first.
+        return (len(inside) > 0 and bool(inside[inside.argmax()])) or item < self._guest < stop
 
     def is_expanded(self, row: int) -> bool:
         group = self.outline.group_of(int(self.items[row]))
@@ -128,12 +129,12 @@ class FlatTree:
             return self.row_of(item)
         around = self.outline.groups_around(item)
         closed = around[~self._expanded[around]]
-        self._expanded[closed] = True
         departing, self._guest = self._guest, NONE if self._listed[item] else item
         for each in (departing, self._guest):
             if each != NONE:
                 self._refresh_guest(each)
         if len(closed):
+            self._expanded[closed] = True
             self._refresh_if_reachable(int(self.outline.groups[closed[0]]))
         return self.row_of(item)
 
@@ -177,7 +178,8 @@ class FlatTree:
         self._refresh_all()
 
     def _refresh_all(self) -> None:
-        self.items = self._visible(0, len(self.outline))
+        self.items = np.empty(0, np.int32)
+        self._refresh(0, len(self.outline))
 
     def _refresh_guest(self, guest: int) -> None:
         """Refresh the guest, with those of its ancestors that are on show only for its sake."""
@@ -190,32 +192,40 @@ class FlatTree:
             self._refresh(item, self.outline.stop(item))
 
     def _refresh(self, first: int, stop: int) -> None:
+        """Find the rows again for a range of whole subtrees whose ancestors are all expanded."""
         above, below = self.items[: position(self.items, first)], self.items[position(self.items, stop) :]
-        self.items = np.concatenate((above, self._visible(first, stop), below))
+        # Room that is never written costs nothing, whereas joining the parts afterwards would write them twice.
+        items, count = np.empty(len(above) + stop - first + len(below), np.int32), 0
+        for part in chain([above], self._visible(first, stop), [below]):
+            items[count : count + len(part)] = part
+            count += len(part)
+        items.resize(count, refcheck=False)
+        self.items = items
 
-    def _visible(self, first: int, stop: int) -> NDArray[np.int32]:
-        """The items on show in a range of whole subtrees whose ancestors are all expanded."""
-        outline, reachable = self.outline, self._reachable(first, stop)
-        shown = reachable & self._listed[first:stop]
-        if first <= self._guest < stop:
-            visitors = np.append(outline.groups[outline.groups_around(self._guest)], self._guest)
-            visitors = visitors[visitors >= first] - first
-            shown[visitors] = reachable[visitors]
-        return items_where(shown, first)
+    def _visible(self, first: int, stop: int) -> Iterator[Ints]:
+        """The items on show in such a range, a chunk at a time. What a large closed group holds is never looked at."""
+        outline, guest = self.outline, self._guest
+        visitors = [*outline.groups[outline.groups_around(guest)].tolist(), guest] if first <= guest < stop else []
+        while first < stop:
+            end = min(first + CHUNK, stop)
+            reachable, following = self._reachable(first, end)
+            shown = reachable & self._listed[first:end]
+            for visitor in (each - first for each in visitors if first <= each < end):
+                shown[visitor] = reachable[visitor]
+            yield np.arange(first, end, dtype=np.int32) if shown.all() else first + np.flatnonzero(shown)
+            first = following
 
-    def _reachable(self, first: int, stop: int) -> Mask:
-        """Per item of such a range, whether no closed group hides it."""
-        outline = self.outline
+    def _reachable(self, first: int, stop: int) -> tuple[Mask, int]:
+        """Per item of a range whose first is in no closed group, whether it is in none; and the next such item."""
+        outline, depth = self.outline, self.outline.depth[first:stop]
         inside = slice(position(outline.groups, first), position(outline.groups, stop))
-        expanded, heads, ends = self._expanded[inside], outline.groups[inside], outline.stops[inside]
-        if len(heads) * _DENSE > stop - first and np.count_nonzero(expanded) <= _FEW_OPEN:
-            depth = outline.depth[first:stop]
-            found: Mask = depth == depth[0]
-            for head, end in zip(heads[expanded] - first, ends[expanded] - first, strict=True):
-                if found[head]:
-                    found[head + 1 : end] = depth[head + 1 : end] == depth[head] + 1
-            return found
-        heads, ends = heads[~expanded], ends[~expanded]
+        closed, heads, ends = ~self._expanded[inside], outline.groups[inside], outline.stops[inside]
+        if not closed.any():
+            return np.ones(stop - first, np.bool_), stop
+        if closed.all() and depth.min() == depth[0]:
+            return depth == depth[0], int(ends.max(initial=stop))
+        heads, ends = heads[closed], ends[closed]
         outermost = heads >= np.concatenate(([first], np.maximum.accumulate(ends)))[:-1]
-        edges = np.column_stack((heads[outermost] + 1, ends[outermost])).ravel()
-        return np.repeat(np.arange(len(edges) + 1) % 2 == 0, np.diff(edges, prepend=first, append=stop))
+        edges = np.column_stack((heads[outermost] + 1, np.minimum(ends[outermost], stop))).ravel()
+        reachable = np.repeat(np.arange(len(edges) + 1) & 1 == 0, np.diff(edges, prepend=first, append=stop))
+        return reachable, int(ends.max(initial=stop))

@@ -15,7 +15,7 @@ from queuescope.debug.order import first_where
 T = TypeVar("T", bound=np.generic)
 
 _NEARBY = 4096
-_CHUNK = 1 << 16
+CHUNK = 1 << 16
 """Few enough items for numpy's temporaries to stay in the cache."""
 
 
@@ -66,11 +66,11 @@ class Outline(ABC):
 
     def per_item(self, values: NDArray[T], for_headings: int) -> NDArray[T]:
         """Values per node, or per call, in the order of the items."""
-        padded: NDArray[T] = np.append(values, values.dtype.type(for_headings))
+        padded: NDArray[T] = np.append(values.dtype.type(for_headings), values)
         first, found = len(self.capture.calls) * self.LISTS_NODES, np.empty(len(self), values.dtype)
-        for start in range(0, len(self), _CHUNK):
-            items = slice(start, start + _CHUNK)
-            found[items] = padded.take(np.maximum(self.event[items] - first, NONE))
+        for start in range(0, len(self), CHUNK):
+            items = slice(start, start + CHUNK)
+            padded.take(np.subtract(self.event[items], first - 1, dtype=np.intp), mode="clip", out=found[items])
         return found
 
     def __len__(self) -> int:
@@ -112,12 +112,12 @@ def find_near(values: Ints, value: int, near: int) -> int:
     return int(close[np.abs(close - near).argmin()]) if len(close) else NONE
 
 
-def items_where(mask: Mask, first: int = 0) -> NDArray[np.int32]:
-    """`first + np.flatnonzero(mask)`, with no 64-bit copy of the whole."""
+def items_where(mask: Mask) -> NDArray[np.int32]:
+    """`np.flatnonzero(mask)`, with no 64-bit copy of the whole."""
     items, count = np.empty(np.count_nonzero(mask), np.int32), 0
-    for start in range(0, len(mask), _CHUNK):
-        found = np.flatnonzero(mask[start : start + _CHUNK])
-        np.add(found, first + start, out=items[count : count + len(found)], casting="unsafe")
+    for start in range(0, len(mask), CHUNK):
+        found = np.flatnonzero(mask[start : start + CHUNK])
+        np.add(found, start, out=items[count : count + len(found)], casting="unsafe")
         count += len(found)
     return items
 
