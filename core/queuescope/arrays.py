@@ -1,6 +1,6 @@
 """Operations on columns that numpy has no single call for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -37,6 +37,14 @@ def stretches(*columns: NDArray[Any]) -> tuple[Longs, Longs]:
     """The first and the stop row of each such stretch."""
     first = np.flatnonzero(changes(*columns))
     return first, np.append(first[1:], len(columns[0]))[: len(first)]
+
+
+def groups(keys: Ints) -> Iterator[tuple[int, Longs]]:
+    """Each key, with its rows in order."""
+    order = stable_order(keys)
+    first, stop = stretches(keys[order])
+    for key, lo, hi in zip(keys[order[first]].tolist(), first.tolist(), stop.tolist(), strict=True):
+        yield key, order[lo:hi]
 
 
 def unique(values: Ints) -> Ints:

@@ -242,3 +242,29 @@ def test_lists_that_get_allocators_of_their_own_reset_each_once():
     capture = play(record("a"), [frame(number) for number in range(1, 21)])
     (proposal,) = use_another_allocator(Case(capture, range(len(capture.findings))))
     assert len(proposal.patch.apply().calls) - len(capture.calls) == 2 * 20
+
+
+def barriers_to_the_same_state(count):
+    """Each is an error of its own, with no repair."""
+    same = {"resource": "texture", "before": "COMMON", "after": "COMMON"}
+    return [record(f"list {n}", do.ResourceBarrier(**same, at=f"a.cpp:{n}")) for n in range(count)]
+
+
+def test_a_rule_is_given_up_after_many_findings_without_a_repair(monkeypatch):
+    capture = play(barriers_to_the_same_state(30))
+    assert (len(capture.errors), fix_all(capture).untried) == (30, frozenset())
+    monkeypatch.setattr("queuescope.analysis.fix._CALLS_IN_VAIN", 0)
+    fixed = fix_all(capture)
+    assert [fixed.capture.findings[index].at for index in sorted(fixed.untried)] == [
+        f"a.cpp:{n}" for n in range(10, 30)
+    ]
+
+
+def test_one_finding_without_a_repair_does_not_make_the_others_go_singly():
+    def wrong(n):
+        barrier = do.ResourceBarrier(resource=f"t{n}", before="COPY_DEST", after="COPY_DEST", at=f"a.cpp:{n}")
+        return [do.CreateTexture(name=f"t{n}", state="COPY_DEST" if n == 70 else "COPY_SOURCE"), barrier]
+
+    fixed = fix_all(play([[wrong(n)[0], execute(f"list {n}", wrong(n)[1])] for n in range(200)]))
+    assert [each.at for each in fixed.capture.errors] == ["a.cpp:70"]
+    assert len(fixed.repairs) < 40

@@ -1,5 +1,7 @@
 """Programs that start a thread or a queue for every job. One mistake among hundreds of correct jobs is still found."""
 
+import random
+
 import pytest
 
 from support.prelude import XBOX, On, a, a_memory, begin, buffer, by, do, done, found, play, record, signal, submit
@@ -66,3 +68,14 @@ def test_threads_stuck_behind_one_deadlock_make_one_finding():
     (finding,) = play(do.WaitFor(event="never"), done.Signal(value=JOBS), waits, **FREE).errors
     assert finding.rule == "deadlock"
     assert f"and {JOBS - 3} more" in finding.message
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_among_unordered_writers_exactly_the_overlapping_ones_race(seed):
+    rng = random.Random(seed)
+    written, read = ([(rng.randrange(900), rng.choice([1, 2, 5, 30, 100])) for _ in range(25)] for _ in range(2))
+    writes = [by(f"job {n}", buffer.CpuWrite(offset=at, size=size)) for n, (at, size) in enumerate(written)]
+    copies = [do.CopyResource(dst="staging", src={"resource": "buffer", "offset": at, "size": n}) for at, n in read]
+    capture = play(writes, record("a", copies), submit("a"), **FREE)
+    racing = sum(any(at < start + n and start < at + size for start, n in written) for at, size in read)
+    assert [(each.rule, each.count) for each in capture.errors] == [("cpu-gpu-race", racing)]

@@ -37,8 +37,10 @@ def command(path: Path, output: Path, options: Options) -> int:
         for step in repair.steps:
             say(printable(f"    {step.text}:"), *(printable(f"        {line}") for line in step.code))
         say(f"  Verified: {repair.evidence}.", f"  Simulated cost: {repair.cost.text}.")
-    for finding in fixed.capture.findings:
+    for index, finding in enumerate(fixed.capture.findings):
         if finding.severity != "hint":
-            say(*finding_lines(str(path), finding, place), f"  No verified repair: {why_unrepaired(finding.rule)}.")
+            why = "not tried, since many others of its rule had none" if index in fixed.untried else ""
+            why = why or why_unrepaired(finding.rule)
+            say(*finding_lines(str(path), finding, place), f"  No verified repair: {why}.")
     say(printable(f"Wrote {output}: {counted(len(fixed.repairs), 'repair')}; {tally(fixed.capture.findings)} left"))
     return int(bool(fixed.capture.errors))

@@ -1,12 +1,14 @@
 """The tables of waits, signals and the arrows between them."""
 
+from collections.abc import Callable
+from functools import cache
 from heapq import heappop, heappush
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from queuescope.arrays import Longs, longs, pick, unique
+from queuescope.arrays import Longs, changes, groups, longs, pick, stable_order, unique
 from queuescope.calls import vocabulary as v
 from queuescope.capture.enums import ArrowKind, NodeKind, Status, WaitKind
 from queuescope.capture.tables import Arrows, Signals, Waits
@@ -36,9 +38,10 @@ def build_waits(run: Run, stuck: Stuck, signals: Signals, times: Times) -> Waits
     start = table["start"] = times.start[table["event"]]
     # A wait that was already met takes no time, although its call or node does.
     end = table["end"] = np.maximum(start, pick(times.end, table["releaser"]))
+    previous = cache(lambda: _previous_calls(run.calls.rows.thread))
     for row, wait in enumerate(waits):
         if wait.timed_out or wait.kind in _OWN_SPAN:
-            start[row], end[row] = _span(run, times, wait)
+            start[row], end[row] = _span(run, times, wait, previous)
     end[~table["ended"]] = times.duration
     table["had"] = _values_at(signals, longs(wait.fence for wait in waits), np.where(table["ended"], start, end))
     _stack_open_lists(table["lane"], table["row"], start, end, table["kind"] == WaitKind.OPEN_LIST)
@@ -54,26 +57,31 @@ def _values_at(signals: Signals, fence: Longs, time: Longs) -> NDArray[np.uint64
     return values
 
 
-def _span(run: Run, times: Times, wait: Wait) -> tuple[int, int]:
+def _span(run: Run, times: Times, wait: Wait, previous: Callable[[], Longs]) -> tuple[int, int]:
     event = run.event(wait.place)
     if wait.timed_out:
         return times.start[event], times.end[event]
     if isinstance(wait.place, Execution):
         start = times.end[wait.place.op.call]
     else:
-        thread = run.calls.rows.thread
-        earlier = next((call for call in range(event - 1, NONE, -1) if thread[call] == thread[event]), NONE)
+        earlier = previous()[event]
         start = 0 if earlier == NONE else times.end[earlier]
     return start, max(start, times.end[run.event(wait.releaser)])
 
 
+def _previous_calls(thread: Ints) -> Longs:
+    """Per call, the one before it on its thread, or NONE."""
+    order, previous = stable_order(thread), np.empty(len(thread), np.int64)
+    previous[order] = np.where(changes(thread[order]), NONE, np.roll(order, 1))
+    return previous
+
+
 def _stack_open_lists(lane: Ints, row: Ints, start: Longs, end: Longs, open_list: Mask) -> None:
     """Row 0 is for fence holds, which never overlap. A list's hold can overlap those, and other lists'."""
-    for each in unique(lane[open_list]).tolist():
-        on_lane = lane == each
-        count = int((on_lane & ~open_list).any())
+    lists, fenced = np.flatnonzero(open_list), set(unique(lane[~open_list]).tolist())
+    for each, rows in groups(lane[lists]):
+        holds, count = lists[rows], int(each in fenced)
         busy: list[tuple[int, int]] = []
-        holds = np.flatnonzero(on_lane & open_list)
         for hold in holds[np.argsort(start[holds], kind="stable")].tolist():
             if busy and busy[0][0] <= start[hold]:
                 row[hold] = heappop(busy)[1]

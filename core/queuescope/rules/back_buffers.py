@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from queuescope.arrays import longs, pick, unique
+from queuescope.arrays import groups, longs, pick
 from queuescope.columns import NONE
 from queuescope.rules.registry import rule
 from queuescope.sim.accesses import WRITES
@@ -95,9 +95,8 @@ def back_buffer_not_current(review: Review) -> Verdicts:
     """
     writes, order = _BackBufferWrites(review), review.run.ordered.order
     current = np.full(len(writes.buffer), NONE)
-    for chain in unique(writes.chain).tolist():
+    for chain, own in groups(writes.chain):
         made, buffers = np.array(review.run.world.chains[chain].history).T
-        own = writes.chain == chain
         current[own] = pick(buffers, np.searchsorted(order[made], order[writes.submit[own]]) - 1)
     rows = np.flatnonzero((current != writes.buffer) & (current != NONE))
     found = Violations(

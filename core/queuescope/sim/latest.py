@@ -7,7 +7,8 @@ from typing import Protocol, TypeVar
 
 from queuescope.sim.clocks import Clock, axes_ahead
 
-_FEW = 16
+FEW = 16
+"""Up to this many are simply all looked at."""
 
 
 class Timed(Protocol):
@@ -31,13 +32,13 @@ class Latest(dict[int, T]):
 
     def note(self, axis: int, use: T) -> None:
         self[axis] = use
-        if len(self) > _FEW:
+        if len(self) > FEW:
             if not hasattr(self, "_doubtful"):
                 self._asked, self._doubtful = 0, OrderedDict.fromkeys(self)
             self._doubtful[axis] = None
 
     def unproved(self, clock: Clock) -> Iterator[T]:
-        if len(self) <= _FEW:
+        if len(self) <= FEW:
             return (use for use in self.values() if use.in_flight(clock))
         behind = list(islice(axes_ahead(self._asked, clock), len(self)))
         self._doubtful.update(dict.fromkeys(self.keys() & behind if len(behind) < len(self) else self))

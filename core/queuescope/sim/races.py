@@ -1,6 +1,5 @@
 """Finds accesses that overlap, conflict and are unordered, with a last-access record per resource."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -14,8 +13,8 @@ from queuescope.calls.form import Part
 from queuescope.columns import NONE
 from queuescope.sim.accesses import WRITES, Access, Accesses, Resource, Use
 from queuescope.sim.clocks import Clock, tick_of
-from queuescope.sim.latest import Latest
 from queuescope.sim.objects import Op
+from queuescope.sim.records import Extent, Record, Records
 from queuescope.sim.run import Run
 
 _FOREVER = 2**65
@@ -59,39 +58,11 @@ _Actor = tuple[int, int, Clock, Op | None]
 """Who makes an access: its axis, its tick on that, its clock, and its operation if it is on a queue."""
 
 
-_Extent = tuple[int, int]
-
-
-class _Record:
-    """The latest accesses of one actor in one role: of any part, and of each stretch that its extents mark off."""
-
-    __slots__ = ("_bounds", "_extent", "_latest", "_stretches", "_tick", "axis")
-
-    def __init__(self, axis: int, bounds: list[int]) -> None:
-        self.axis, self._bounds, self._stretches = axis, bounds, [NONE] * len(bounds)
-
-    def add(self, row: int, tick: int, extent: _Extent | None) -> None:
-        self._latest, self._tick, self._extent = row, tick, extent
-        if extent:
-            first, stop = bisect_left(self._bounds, extent[0]), bisect_left(self._bounds, extent[1])
-            self._stretches[first:stop] = [row] * (stop - first)
-
-    def in_flight(self, clock: Clock) -> bool:
-        return tick_of(clock, self.axis) < self._tick
-
-    def last_within(self, extent: _Extent | None) -> int:
-        if not extent or not self._extent or max(extent[0], self._extent[0]) < min(extent[1], self._extent[1]):
-            return self._latest
-        first, stop = max(bisect_right(self._bounds, extent[0]) - 1, 0), bisect_left(self._bounds, extent[1])
-        return max(self._stretches[first:stop], default=NONE) if extent[0] < extent[1] else NONE
-
-
-class _Players:
+class _Players(NamedTuple):
     """The records of one role, and those of the roles that it conflicts with."""
 
-    def __init__(self) -> None:
-        self.records = Latest[_Record]()
-        self.rivals: list[tuple[Latest[_Record], Clash]] = []
+    records: Records
+    rivals: list[tuple[Records, Clash]]
 
 
 def find_races(run: Run, accesses: Accesses) -> Races:
@@ -134,10 +105,10 @@ def _scan(races: Races, resource: Resource, events: list[int], used: list[Access
             by_subresource = False
 
         role = op is None, access.use, not extent
-        players = roles.get(role) or _introduce(roles, _Role(*role), resource)
-        for records, clash in players.rivals:
+        own, rivals = roles.get(role) or _introduce(roles, _Role(*role), resource)
+        for records, clash in rivals:
             enough = len(races.found) + _MOST_RIVALS
-            for rival in records.unproved(clock):
+            for rival in records.unproved(clock, extent):
                 earlier = NONE if rival.axis == axis else rival.last_within(extent)
                 if earlier == NONE or actors[earlier][1] <= tick_of(clock, rival.axis):
                     continue
@@ -147,19 +118,19 @@ def _scan(races: Races, resource: Resource, events: list[int], used: list[Access
                 races.found.append(Race(clash, events[row], access, events[earlier], used[earlier], actors[earlier][3]))
                 if len(races.found) == enough:
                     break
-        record = players.records.get(axis) or _Record(axis, sorted(bounds[axis, access.use]) if extent else [])
+        record = own.by_axis.get(axis) or Record(axis, sorted(bounds[axis, access.use]) if extent else [])
         record.add(row, tick, extent)
-        players.records.note(axis, record)
+        own.note(record)
 
 
-def _extent(part: Part) -> _Extent:
+def _extent(part: Part) -> Extent:
     if part.subresource != NONE:
         return part.subresource, part.subresource + 1
     return part.offset, _FOREVER if part.size == NONE else part.offset + part.size
 
 
 def _introduce(roles: dict[tuple[bool, Use, bool], _Players], role: _Role, resource: Resource) -> _Players:
-    new = roles[role] = _Players()
+    new = roles[role] = _Players(Records(), [])
     for other, players in roles.items():
         if clash := _clash(role, _Role(*other), resource.texture, resource.simultaneous):
             new.rivals.append((players.records, clash))

@@ -1,5 +1,6 @@
 """Proposes repairs for findings, and offers only those that a simulation bears out."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from queuescope.analysis.fix.case import STRATEGIES
@@ -15,6 +16,8 @@ __all__ = ["Cost", "Fixed", "Repair", "Step", "find_repair", "fix_all", "why_unr
 
 _MOST_SINGLY = 10
 """More findings of one rule than this are tried together, since each repair simulates the whole run several times."""
+_CALLS_IN_VAIN = 1_000_000
+"""A rule is given up once the findings that fail in a row, ten at least, times the run's calls come to this."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Fixed:
     """The run with every repair made. Its findings are those that have no verified repair."""
     repairs: tuple[Repair, ...]
     """Each was found with those before it already made."""
+    untried: frozenset[int]
+    """The findings of `capture` that were passed over, after too many others of their rule had no repair."""
 
 
 def find_repair(
@@ -37,25 +42,31 @@ def fix_all(capture: Capture, *, limits: Limits = DEFAULT_LIMITS, progress: Prog
     repairs: list[Repair] = []
     failed: dict[tuple[str, str], int] = {}
     """How many repairs had been made when each finding was last tried: a later one may have cleared its way."""
-    singly: set[str] = set()
-    """The rules whose findings could not be repaired together."""
-    while untried := [
-        (failed.get((each.rule, each.message), -1), index)
-        for index, each in enumerate(capture.findings)
-        if each.rule in STRATEGIES and failed.get((each.rule, each.message)) != len(repairs)
-    ]:
-        index = min(untried)[1]
-        rule, found = capture.findings[index].rule, None
-        alike = [each for _, each in untried if capture.findings[each].rule == rule]
-        if len(alike) > _MOST_SINGLY and rule not in singly:
-            found = Search(Baseline(capture, alike), Options(limits=limits), progress).run()
-            singly.update(() if found else [rule])
-        if found := found or find_repair(capture, index, limits=limits, progress=progress):
+    together: dict[str, int] = {}
+    """Per rule, how many findings to try at once. Halving it when that fails finds those that stand in the way."""
+    misses, patience = Counter[str](), max(_MOST_SINGLY, _CALLS_IN_VAIN // max(len(capture.calls), 1))
+
+    def untried() -> list[int]:
+        """Those that were never tried come first."""
+        tried = {index: failed.get((each.rule, each.message), -1) for index, each in enumerate(capture.findings)}
+        left = (index for index in tried if tried[index] != len(repairs) and capture.findings[index].rule in STRATEGIES)
+        return sorted(left, key=tried.__getitem__)
+
+    while hopeful := [index for index in untried() if misses[capture.findings[index].rule] < patience]:
+        first = capture.findings[hopeful[0]]
+        alike = [index for index in hopeful if capture.findings[index].rule == first.rule][: together.get(first.rule)]
+        targets = alike if len(alike) > _MOST_SINGLY else alike[:1]
+        if found := Search(Baseline(capture, targets), Options(limits=limits), progress).run():
             repair, capture = found
             repairs.append(repair)
+            together[first.rule] = 2 * together.get(first.rule, len(alike))
+            misses.clear()
+        elif len(targets) > 1:
+            together[first.rule] = len(targets) // 2
         else:
-            failed[capture.findings[index].rule, capture.findings[index].message] = len(repairs)
-    return Fixed(capture, tuple(repairs))
+            failed[first.rule, first.message] = len(repairs)
+            misses[first.rule] += 1
+    return Fixed(capture, tuple(repairs), frozenset(untried()))
 
 
 def why_unrepaired(rule: str) -> str:

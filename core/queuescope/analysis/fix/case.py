@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from queuescope.analysis.editing import Edit, Patch, after, before
 from queuescope.analysis.evidence import issuers, occurrences_of
 from queuescope.analysis.lookup import Lookup
+from queuescope.arrays import groups
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind
 from queuescope.calls.form import Form
@@ -62,7 +61,7 @@ class Case(Lookup):
         patch.add(before(0) if creator == NONE else after(creator), form)
 
     def thread_calls(self, thread: int) -> list[int]:
-        return self._by_thread[thread]
+        return self._by_thread.get(thread, [])
 
     def neighbour(self, call: int, step: int) -> int:
         """The call that its thread makes that many calls later, or NONE."""
@@ -71,8 +70,8 @@ class Case(Lookup):
         return own[at] if 0 <= at < len(own) else NONE
 
     @cached_property
-    def _by_thread(self) -> list[list[int]]:
-        return [np.flatnonzero(self.calls.rows.thread == each).tolist() for each in range(len(self.calls.threads))]
+    def _by_thread(self) -> dict[int, list[int]]:
+        return {thread: calls.tolist() for thread, calls in groups(self.calls.rows.thread)}
 
 
 class Handshakes:

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from queuescope.analysis.minimize.reducer import Reducer
-from queuescope.arrays import stable_order, stretches
+from queuescope.arrays import groups
 from queuescope.calls import vocabulary as v
 from queuescope.calls.form import arguments_of
 from queuescope.columns import NONE, Ints
@@ -73,8 +73,7 @@ def _pairs(reducer: Reducer) -> list[Ints]:
 
 
 def _grouped(calls: Ints, keys: Ints) -> list[Ints]:
-    order = stable_order(keys)
-    return [calls[order[first:stop]] for first, stop in zip(*stretches(keys[order]), strict=True)]
+    return [calls[rows] for _, rows in groups(keys)]
 
 
 def _shorten_arguments(reducer: Reducer, call: int) -> None:

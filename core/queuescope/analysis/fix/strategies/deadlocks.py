@@ -17,6 +17,7 @@ from queuescope.analysis.evidence import STUCK
 from queuescope.analysis.fix.case import Case, Proposal, repairs
 from queuescope.analysis.fix.strategies.open_lists import closing
 from queuescope.analysis.lookup import SIGNALS
+from queuescope.arrays import groups, longs
 from queuescope.calls import vocabulary as v
 from queuescope.capture.enums import WaitKind
 from queuescope.columns import NONE
@@ -138,8 +139,9 @@ def wait_for_what_was_signalled(case: Case) -> Iterator[Proposal]:
 def mend_the_locking(case: Case) -> Iterator[Proposal]:
     for wait in (each for each in _stuck(case) if each.kind is WaitKind.MUTEX):
         unlocking, ordering = case.patch(), case.patch()
-        for thread in range(len(case.calls.threads)):
-            own = [call for call in case.about(wait.cause, v.Lock, v.Unlock) if case.thread(call) == thread]
+        uses = longs(case.about(wait.cause, v.Lock, v.Unlock))
+        for thread, rows in groups(case.calls.rows.thread[uses]):
+            own = uses[rows].tolist()
             for call, then in pairwise([*own, NONE]):
                 if isinstance(case.calls.form(call), v.Lock) and (then == NONE or case.calls.form(then).call == "Lock"):
                     place = after(case.thread_calls(thread)[-1]) if then == NONE else before(then)
