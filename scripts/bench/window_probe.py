@@ -95,6 +95,13 @@ def tree(window: MainWindow) -> Steps:
         yield partial(view.tree.choose, row)
 
 
+def lanes(window: MainWindow) -> Steps:
+    view = window.session.view
+    for change in (view.set_collapsed, view.set_pinned, view.set_hidden):
+        yield from (partial(change, 0, on) for on in (True, False))
+    yield from (partial(view.arrange, view.hidden, each, view.pinned) for each in (frozenset[int](), view.collapsed))
+
+
 def expand_all(window: MainWindow) -> Steps:
     yield from (partial(window.workspace.tree.fold_all, expanded) for expanded in (True, False))
 
@@ -137,7 +144,7 @@ def copy(window: MainWindow, _: Path) -> Iterator[None]:
 
 
 BACKGROUND = {each.__name__: each for each in (export, copy)}
-ACTIONS = {each.__name__: each for each in (jump, frame, hover, select, step, panels, tree, expand_all, search)}
+ACTIONS = {each.__name__: each for each in (jump, frame, hover, select, step, panels, tree, lanes, expand_all, search)}
 
 
 def main(path: Path, names: list[str]) -> None:

@@ -107,6 +107,14 @@ def test_a_cancelled_picture_leaves_no_file(qtbot, timeline, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_cancelling_a_save_keeps_the_names_replaced(qtbot, timeline, tmp_path):
+    dialog = open_dialog(qtbot, timeline)
+    dialog.anonymize.setChecked(True)
+    dialog.save(tmp_path / "out.png")
+    dialog.findChildren(ProgressStrip)[-1].cancel.click()
+    assert (dialog.status.text(), dialog.anonymize.isChecked(), dialog.isVisible()) == ("Cancelled", True, True)
+
+
 def test_a_process_that_dies_is_reported_and_replaced(qtbot, timeline):
     others = set(multiprocessing.active_children())
     dialog = open_dialog(qtbot, timeline)

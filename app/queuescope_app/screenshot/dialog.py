@@ -187,7 +187,12 @@ class ExportDialog(QDialog):
             self._offer(pixmap)
             self.status.setText(f"{size[0]} × {size[1]}{' pixels' if kind == 'png' else ', vector'}")
 
-        if task := self._begin(lambda: self._studio.preview(self._order(), kind, room, density), "Preview"):
+        def stopped() -> None:
+            self.preview.clear()
+            self.status.setText("The preview was cancelled")
+            self.anonymize.setChecked(False)
+
+        if task := self._begin(lambda: self._studio.preview(self._order(), kind, room, density), "Preview", stopped):
             task.succeeded.connect(lambda result: show(*result))
             task.failed.connect(lambda _: self._offer(QPixmap()))
         else:
@@ -203,13 +208,13 @@ class ExportDialog(QDialog):
         self._deliver(lambda: self._studio.copy(self._order()), "Copying", "Copied the image")
 
     def _deliver(self, start: Callable[[], Task], title: str, outcome: str) -> None:
-        if task := self._begin(start, title):
+        if task := self._begin(start, title, lambda: self.status.setText("Cancelled")):
             self._timer.stop()
             task.succeeded.connect(lambda _: self.done_with.emit(outcome))
             task.succeeded.connect(self.accept)
 
-    def _begin(self, start: Callable[[], Task], title: str) -> Task | None:
-        """It replaces any work that is under way. None if it is refused at once."""
+    def _begin(self, start: Callable[[], Task], title: str, stopped: Callable[[], None]) -> Task | None:
+        """It replaces any work that is under way. None if it is refused at once. `stopped` answers its Cancel."""
         try:
             task = start()
         except QueuescopeError as error:
@@ -225,18 +230,13 @@ class ExportDialog(QDialog):
         strip.setAutoFillBackground(True)
         strip.setContentsMargins(12, 8, 12, 8)
         strip.cancel.setAutoDefault(False)
-        strip.cancel.clicked.connect(self._stopped)
+        strip.cancel.clicked.connect(stopped)
         self._over_preview.addWidget(strip, 0, Qt.AlignmentFlag.AlignCenter)
         QTimer.singleShot(_PROGRESS_DELAY_MS, strip, strip.show)
         return task
 
     def _ended(self) -> None:
         self._work = None
-
-    def _stopped(self) -> None:
-        self.preview.clear()
-        self.status.setText("Cancelled")
-        self.anonymize.setChecked(False)
 
     def _ask_where(self) -> None:
         kind = self._kind()

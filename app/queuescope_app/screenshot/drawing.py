@@ -47,6 +47,7 @@ def _staged(capture: Capture, order: Order, progress: Progress) -> Session:
         theme.choose(order.shot.theme)
     session = order.pose.session_on(capture)
     if order.anonymize and capture not in _anonymous:
+        progress("Replacing names", 0, 0)
         _anonymous[capture] = for_sharing(capture, anonymize=True, progress=progress)
     progress("Drawing", 0, 0)
     _indexes.add(index_of(_anonymous[capture] if order.anonymize else capture))

@@ -83,7 +83,7 @@ class TimelineIndex:
 
     def covers_bars(self, holds: Range) -> bool:
         """Whether a row of `holds` is of blocking calls and queue waits, and so is drawn over their bars."""
-        return bool(self.capture.waits.kind[self.holds.source[holds[0]]] != WaitKind.OPEN_LIST)
+        return self.capture.waits.kind.item(self.holds.source.item(holds[0])) != WaitKind.OPEN_LIST
 
     @cached_property
     def queued(self) -> Intervals:

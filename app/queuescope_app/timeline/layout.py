@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from queuescope.columns import NONE
 from queuescope_app.timeline.index import TimelineIndex
@@ -47,9 +48,18 @@ class Band:
     top: int
     collapsed: bool
     height: int = _PADDING
-    rows: dict[RowKind, list[Row]] = field(default_factory=lambda: {kind: [] for kind in RowKind})
+    stacks: list[tuple[RowKind, list[Range], int, int]] = field(default_factory=list)
+    """Some rows of one kind, with the top of the first and the distance to the next."""
     notes_edge: int = 0
     """Where its bars end and its notes begin."""
+
+    @cached_property
+    def rows(self) -> dict[RowKind, list[Row]]:
+        """Of thousands of lanes, only those in view ever need them."""
+        rows: dict[RowKind, list[Row]] = {kind: [] for kind in RowKind}
+        for kind, ranges, top, pitch in self.stacks:
+            rows[kind] += [Row(kind, self.lane, items, top + at * pitch, pitch - 1) for at, items in enumerate(ranges)]
+        return rows
 
     def row(self, kind: RowKind, depth: int) -> Row | None:
         """That row, or the nearest that is shown."""
@@ -57,9 +67,8 @@ class Band:
         return rows[min(depth, len(rows) - 1)] if rows else None
 
     def stack(self, kind: RowKind, ranges: list[Range], height: int) -> None:
-        for items in ranges:
-            self.rows[kind].append(Row(kind, self.lane, items, self.height, height - 1))
-            self.height += height
+        self.stacks.append((kind, ranges, self.height, height))
+        self.height += len(ranges) * height
 
 
 class Layout:
@@ -69,9 +78,10 @@ class Layout:
         self.key = self.key_of(scene, note_rows)
         self.bands: list[Band] = []
         self.height = self.pinned_height = 0
+        no_notes = NoteRoom()
         shown = (lane for lane in scene.index.lanes if lane not in scene.hidden)
         for lane in sorted(shown, key=lambda lane: lane not in scene.pinned):
-            self.bands.append(_band(scene, lane, self.height, note_rows.get(lane, NoteRoom())))
+            self.bands.append(_band(scene, lane, self.height, note_rows.get(lane, no_notes)))
             self.height += self.bands[-1].height
             if lane in scene.pinned:
                 self.pinned_height = self.height
@@ -114,6 +124,7 @@ def _stack_rows(band: Band, index: TimelineIndex, height: int) -> None:
         over = [row for row in holds[:1] if index.covers_bars(row)]
         band.stack(RowKind.QUEUED, index.queued.rows.get(band.lane, []), _QUEUED_HEIGHT)
         band.stack(RowKind.HOLDS, holds[len(over) :], height)
+    top = band.height
     band.stack(RowKind.BARS, [tracks[main]] if band.collapsed and tracks else tracks, height)
-    top = band.rows[RowKind.BARS][main].top if tracks else band.height
-    band.rows[RowKind.HOLDS][:0] = [Row(RowKind.HOLDS, band.lane, items, top, height - 1) for items in over]
+    if over:
+        band.stacks.insert(0, (RowKind.HOLDS, over, band.height - height if main and tracks else top, height))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolBar, QWidget
 
 from queuescope.capture.enums import LaneKind
+from queuescope.capture.meta import Lane
 from queuescope.debug.session import Session
 from queuescope.export.caveats import tally
 from queuescope_app.timeline.text import one_line
@@ -55,10 +56,12 @@ class Toolbar(QToolBar):
         if lanes is not self._lanes:
             self._lanes = lanes
             self.scope.clear()
-            self.scope.addItem("Whole run")
-            for lane in lanes:
-                self.scope.addItem(f"{'Thread' if lane.kind == LaneKind.THREAD else 'Queue'} {one_line(lane.name, 40)}")
+            self.scope.addItems(["Whole run", *map(_scope_text, lanes)])
             self.tally.setText(tally(session.capture.findings) if session else "")
         self.scope.setCurrentIndex(session.lane + 1 if session else 0)
         self.scope.setEnabled(session is not None)
         self.find_field.setEnabled(session is not None)
+
+
+def _scope_text(lane: Lane) -> str:
+    return f"{'Thread' if lane.kind == LaneKind.THREAD else 'Queue'} {one_line(lane.name, 40)}"

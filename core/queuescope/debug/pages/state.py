@@ -15,7 +15,7 @@ from queuescope.debug.pages.links import event_link, id_link, lane_link, object_
 from queuescope.debug.pages.page import Link, Page, Row, Styled, Table, Text, joined, note
 from queuescope.debug.session import Session
 from queuescope.debug.state.fences import FenceState, fence_count, fence_value, fences_at
-from queuescope.debug.state.lanes import QueueState, ThreadState, liveliest_threads, queues_at, threads_at
+from queuescope.debug.state.lanes import QueueState, ThreadState, backlogs, liveliest_threads, queues_at, threads_at
 from queuescope.debug.state.queries import open_queries
 from queuescope.text import counted, shorten
 
@@ -28,7 +28,7 @@ def state_page(session: Session) -> Page:
     capture = session.capture
     where = "At the end of the run" if session.at_end else f"Step {session.step + 1:,} of {len(capture.steps):,}"
     page: Page = [note(f"{where}, {duration_text(session.time)}")]
-    totals = {"thread": len(capture.calls.threads), "fence": fence_count(capture)}
+    totals = {"queue": len(backlogs(capture)), "thread": len(capture.calls.threads), "fence": fence_count(capture)}
 
     def section(
         noun: str,
@@ -65,7 +65,7 @@ def _remembering(at: Callable[[Capture, Moment], Sequence[T]]) -> Callable[[Capt
     return remembered
 
 
-_queues = _remembering(queues_at)
+_queues = _remembering(partial(queues_at, most=_MOST_ROWS))
 _fences = _remembering(partial(fences_at, most=_MOST_ROWS))
 
 

@@ -1,6 +1,7 @@
 """What each queue and thread is doing."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, get_args
 
 import numpy as np
@@ -86,10 +87,11 @@ def waits_at(capture: Capture, moment: Moment) -> Ints:
     return rows.compress(begun & ~(over & waits.ended[rows]))
 
 
-def queues_at(capture: Capture, moment: Moment) -> list[QueueState]:
+def queues_at(capture: Capture, moment: Moment, most: int | None = None) -> list[QueueState]:
+    """The first so many, or all."""
     waiting, found = waits_at(capture, moment), []
     waiting_lanes = capture.waits.lane[waiting]
-    for lane, backlog in backlogs(capture).items():
+    for lane, backlog in islice(backlogs(capture).items(), most):
         begun = int(backlog.begun.searchsorted(moment.step, "right"))
         stop = int(backlog.none_given_before.searchsorted(moment.step, "right"))
         queued = begun + np.flatnonzero(backlog.given[begun:stop] <= moment.step)
