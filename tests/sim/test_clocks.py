@@ -65,4 +65,4 @@ def test_latest_finds_every_unproved_use_however_it_was_asked_before(seed):
         if rng.random() < 0.5:
             assert sorted(latest.unproved(clock)) == expected
         else:
-            assert next(latest.unproved(clock), None) in (expected or [None])
+            assert latest.first_unproved(clock) in (expected or [None])

@@ -59,7 +59,8 @@ class Clocks:
     def advance(self, clock: Clock, axis: int, tick: int) -> Clock:
         """The clock once it also proves this tick."""
         if axis < _PAGE and isinstance(clock, int):
-            return self.join(clock, tick << axis)
+            gain = tick - (clock >> axis & _TICK)
+            return clock + (gain << axis) if gain > 0 else clock
         branches, (branch, axis) = list(_branches(clock)), _route(axis)
         branches[branch] = self.advance(branches[branch], axis, tick)
         return tuple(branches)

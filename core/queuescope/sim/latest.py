@@ -1,7 +1,7 @@
 """Each thread's or queue's latest use of one object, and which of those uses a clock does not prove to be over."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Protocol, TypeVar
 
@@ -37,9 +37,15 @@ class Latest(dict[int, T]):
                 self._asked, self._doubtful = 0, OrderedDict.fromkeys(self)
             self._doubtful[axis] = None
 
-    def unproved(self, clock: Clock) -> Iterator[T]:
+    def first_unproved(self, clock: Clock, but: T | None = None) -> T | None:
+        for use in self.values() if len(self) <= FEW else self.unproved(clock):
+            if use is not but and use.in_flight(clock):
+                return use
+        return None
+
+    def unproved(self, clock: Clock) -> Iterable[T]:
         if len(self) <= FEW:
-            return (use for use in self.values() if use.in_flight(clock))
+            return [use for use in self.values() if use.in_flight(clock)]
         behind = list(islice(axes_ahead(self._asked, clock), len(self)))
         self._doubtful.update(dict.fromkeys(self.keys() & behind if len(behind) < len(self) else self))
         self._asked = clock

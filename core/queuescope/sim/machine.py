@@ -9,7 +9,7 @@ from queuescope.columns import NONE
 from queuescope.sim import hooks
 from queuescope.sim.handlers import contexts, fences, lifetimes, lists, queues, threads
 from queuescope.sim.handlers.registry import HANDLERS
-from queuescope.sim.objects import Allocator, Queue, Recorder, Recording, Thread, Touch, Wait
+from queuescope.sim.objects import Allocator, Recorder, Recording, Thread, Touch, Wait
 from queuescope.sim.world import World
 
 __all__ = [
@@ -114,12 +114,12 @@ class Machine:
         """A thread that went on in the real run shows that it did not hold for ever."""
         w = self.world
         if all(
-            w.facts.is_last_line(wait.waiter.id, wait.place)
-            for wait in w.unended
-            if isinstance(wait.waiter, Thread) and isinstance(wait.place, int)
+            w.facts.is_last_line(thread.id, wait.place)
+            for thread, wait in w.blocked.items()
+            if isinstance(wait.place, int)
         ):
             return None
-        holds = (wait for wait in w.unended if isinstance(wait.waiter, Queue))
+        holds = w.holds.values()
         return next((hold for hold in holds if not w.facts.has_signaller(hold.fence, hold.value, NONE, NONE)), None)
 
     def _screen(self, form_id: int, form: Form, on: int, kind: int) -> None:

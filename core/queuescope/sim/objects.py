@@ -294,12 +294,9 @@ class Death(NamedTuple):
 
 def first_in_flight(latest: Latest[Execution], thread: Thread) -> Execution | None:
     """One of these executions whose end the thread has not proved."""
-    return next(latest.unproved(thread.strand.clock), None)
+    return latest.first_unproved(thread.strand.clock)
 
 
 def first_racing(touches: Latest[Touch], thread: Thread) -> Touch | None:
     """One of these calls that is unordered with the call that `thread` is making."""
-    for touch in touches.unproved(thread.strand.clock):
-        if touch.thread is not thread:
-            return touch
-    return None
+    return touches.first_unproved(thread.strand.clock, but=touches.get(thread.strand.axis))

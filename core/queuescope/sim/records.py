@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock, tick_of
@@ -53,7 +53,7 @@ class Records:
                 bits = (each.bounds[-1] - each.bounds[0]).bit_length()
                 self._cells[bits][each.bounds[0] >> bits].note(each.axis, each)
 
-    def unproved(self, clock: Clock, extent: Extent | None) -> Iterator[Record]:
+    def unproved(self, clock: Clock, extent: Extent | None) -> Iterable[Record]:
         """At least those that the clock does not prove, and that overlap the extent."""
         if not extent or not self._cells or (extent[1] - extent[0]) >> min(self._cells) > _MOST_CELLS:
             return self.by_axis.unproved(clock)

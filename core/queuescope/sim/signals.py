@@ -1,11 +1,16 @@
 """A fence's history, and what a wait on it proves."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
+from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock, Clocks
+from queuescope.sim.latest import FEW, Latest
 from queuescope.sim.objects import Event, Signal, Wait
+
+_HIGHEST = attrgetter("highest")
 
 
 class _Chain:
@@ -18,12 +23,20 @@ class _Chain:
         self.signals: list[Signal] = []
         self.values: list[int] = []
         self.starts = [0]
+        self.lower = [NONE]
+        """Per stretch, the last one before it that starts lower."""
+        self.peaks: list[int] = []
+        """Per signal, the highest value so far."""
+        self.highest = 0
 
     def add(self, signal: Signal) -> None:
         if self.values and signal.value < self.values[-1]:
+            self.lower.append(self._last_starting_below(signal.value, len(self.starts) - 1))
             self.starts.append(len(self.values))
         self.signals.append(signal)
         self.values.append(signal.value)
+        self.highest = max(self.highest, signal.value)
+        self.peaks.append(self.highest)
 
     def count_proved(self, clock: Clock) -> int:
         """How many of them the clock proves. It is nearly always all but a few, so the search starts at the end."""
@@ -34,7 +47,7 @@ class _Chain:
         return bisect_left(signals, True, low, high, key=lambda signal: signal.in_flight(clock))
 
     def first_reaching(self, value: int, undone: Clock) -> Signal | None:
-        row = self.count_proved(undone) if undone else 0
+        row = max(self.count_proved(undone) if undone else 0, bisect_left(self.peaks, value))
         for stretch in range(bisect_right(self.starts, row), len(self.starts) + 1):
             stop = self.starts[stretch] if stretch < len(self.starts) else len(self.values)
             row = bisect_left(self.values, value, row, stop)
@@ -42,15 +55,21 @@ class _Chain:
                 return self.signals[row]
         return None
 
+    def proves_reached(self, value: int, clock: Clock) -> bool:
+        return value <= self.highest and not self.signals[bisect_left(self.peaks, value)].in_flight(clock)
+
     def last_below(self, value: int, known: Clock) -> Signal | None:
         stop = self.count_proved(known)
-        for stretch in range(bisect_left(self.starts, stop) - 1, -1, -1):
-            start = self.starts[stretch]
-            row = bisect_left(self.values, value, start, stop)
-            if row > start:
-                return self.signals[row - 1]
-            stop = start
-        return None
+        stretch = self._last_starting_below(value, bisect_left(self.starts, stop) - 1)
+        if stretch == NONE:
+            return None
+        stop = min([stop, *self.starts[stretch + 1 : stretch + 2]])
+        return self.signals[bisect_left(self.values, value, self.starts[stretch], stop) - 1]
+
+    def _last_starting_below(self, value: int, stretch: int) -> int:
+        while stretch != NONE and self.values[self.starts[stretch]] >= value:
+            stretch = self.lower[stretch]
+        return stretch
 
 
 @dataclass(slots=True, eq=False)
@@ -63,16 +82,30 @@ class Fence:
     waiting: list[tuple[int, int, Wait | Event]] = field(default_factory=list)
     """A heap, by value. An event is here for its registration of that value."""
     _chains: list[_Chain] = field(default_factory=list)
+    """By their highest values."""
+    _last: Latest[Signal] = field(default_factory=Latest)
+    _chain_of: dict[int, _Chain] = field(default_factory=dict)
+    """Each axis's last signal, and the chain that it joined."""
 
     def add(self, signal: Signal) -> None:
         self.rewound |= signal.value < self.value
         self.value, self.latest = signal.value, signal
-        for chain in self._chains:
-            if not chain.signals[-1].in_flight(signal.clock):
-                break
+        chains = self._chains
+        chain = self._chain_of[signal.axis] = self._chain_before(signal)
+        if chain.signals and chain is chains[-1]:
+            chain.add(signal)
         else:
-            self._chains.append(chain := _Chain())
-        chain.add(signal)
+            if chain.signals:
+                del chains[chains.index(chain, bisect_left(chains, chain.highest, key=_HIGHEST))]
+            chain.add(signal)
+            insort(chains, chain, key=_HIGHEST)
+        self._last.note(signal.axis, signal)
+
+    def _chain_before(self, signal: Signal) -> _Chain:
+        for chain in (self._chain_of.get(signal.axis), *self._chains[-FEW:]):
+            if chain and not chain.signals[-1].in_flight(signal.clock):
+                return chain
+        return _Chain()
 
     def last_ordered_before(self, clock: Clock) -> Signal | None:
         if self.latest is None or not self.latest.in_flight(clock):
@@ -81,10 +114,7 @@ class Fence:
         return max(known, key=lambda signal: signal.seq, default=None)
 
     def unordered_with(self, clock: Clock) -> Signal | None:
-        for chain in self._chains:
-            if chain.signals[-1].in_flight(clock):
-                return chain.signals[-1]
-        return None
+        return self._last.first_unproved(clock)
 
     def not_known_to(self, clock: Clock) -> Iterator[Signal]:
         for chain in self._chains:
@@ -97,7 +127,9 @@ class Fence:
         one ordered before the wait. A chain's first such signal precedes its others, so it stands for them.
         """
         undone: Clock = 0
-        if self.rewound:
+        reaching = self._chains[bisect_left(self._chains, value, key=_HIGHEST) :]
+        # Only what the waiter has proved can have been undone.
+        if self.rewound and (self.initial >= value or any(chain.proves_reached(value, waiter) for chain in reaching)):
             for chain in self._chains:
                 if lower := chain.last_below(value, waiter):
                     undone = clocks.join(undone, lower.clock)
@@ -105,7 +137,7 @@ class Fence:
             return 0, None
         proved: Clock = 0
         first = None
-        for chain in self._chains:
+        for chain in reaching:
             if signal := chain.first_reaching(value, undone):
                 proved = signal.clock if first is None else clocks.meet(proved, signal.clock)
                 if first is None or signal.seq < first.seq:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,9 +57,12 @@ class Stuck:
     def __init__(self, run: Run) -> None:
         self._run, self._world = run, run.world
         self.waits = [wait for wait in run.world.waits if wait.ended_at == NONE]
-        self._options = {wait: self._needs(wait) for wait in self.waits}
-        self.need = {wait: options[0] if options else Need() for wait, options in self._options.items()}
-        self.queue_cycle = self._find_queue_cycle()
+        self.need = {wait: self._need(wait) for wait in self.waits}
+        cyclic = _behind_each_other([wait for wait in self.waits if isinstance(wait.place, Op)])
+        signals = _queued_signals(queue for queue in run.world.queues.values() if queue.held in cyclic)
+        self.need |= {wait: self._maker(signals[wait.fence].first_reaching(wait.value)) for wait in cyclic}
+        self.queue_cycle = next(iter(cyclic), None)
+        """A hold on a cycle of queues that wait for signals queued behind those waits. `need` points along it."""
 
     @cached_property
     def blocked(self) -> list[Wait]:
@@ -84,33 +87,27 @@ class Stuck:
     def fence_value(self, wait: Wait) -> int:
         return max(self._world.fences[wait.fence].value, 0)
 
-    def _needs(self, wait: Wait) -> list[Need]:
+    def _need(self, wait: Wait) -> Need:
         world, facts = self._world, self._run.ordered.facts
         if isinstance(wait.place, Execution):
             assert wait.place.recording
             made, since = wait.place.list, wait.place.recording.since
-            return [Need(facts.closer(made, since), world.threads[facts.owner(made, since)])]
+            return Need(facts.closer(made, since), world.threads[facts.owner(made, since)])
         if wait.kind is WaitKind.FRAME:
-            return [Need(op, op.queue) for op in self._awaited[wait] if op.proof is None]
+            return self._maker(next((op for op in self._awaited[wait] if op.proof is None), NONE))
         if wait.kind is WaitKind.CREATION:
-            return [self._call(self._makers.get(wait.cause, NONE))]
+            return self._maker(self._creations.get(wait.cause, NONE))
         if wait.kind is WaitKind.MUTEX:
             holder = world.mutexes[wait.cause].holder
-            return [self._call(self._unlocks.get((wait.cause, holder.id if holder else NONE), NONE), holder)]
-        target = wait.cause if wait.fence == NONE else wait.fence
-        found = (rising.first_reaching(wait.value) for rising in self._to_come[target].values())
-        return [Need(each, each.queue) if isinstance(each, Op) else self._call(each) for each in found if each != NONE]
+            return Need(self._unlocks.get((wait.cause, holder.id), NONE), holder) if holder else Need()
+        return self._maker(self._to_come[wait.cause if wait.fence == NONE else wait.fence].first_reaching(wait.value))
 
     @cached_property
-    def _to_come(self) -> dict[int, dict[Queue | None, _Rising]]:
-        """Per fence or event, the signals that wait on each queue, and then the calls that were never reached."""
-        found: dict[int, dict[Queue | None, _Rising]] = defaultdict(lambda: defaultdict(_Rising))
-        for queue in self._world.queues.values():
-            for op in queue.backlog:
-                if op.kind is NodeKind.SIGNAL:
-                    found[op.target][queue].add(op, op.value)
+    def _to_come(self) -> dict[int, _Rising]:
+        """Per fence or event, the signals that wait on queues, and then the calls that were never reached."""
+        found = _queued_signals(self._world.queues.values())
         for target, call, _, value in self._unmade():
-            found[target][None].add(call, value)
+            found[target].add(call, value)
         return found
 
     @cached_property
@@ -128,33 +125,45 @@ class Stuck:
         return dict(self._world.frame_waits)
 
     @cached_property
-    def _makers(self) -> dict[int, int]:
+    def _creations(self) -> dict[int, int]:
         """By object, the first call that would have created it."""
         calls = self._run.calls
         makers = calls.where(*CREATIONS)
         unreached = makers[self._run.ordered.status[makers] == Status.NEVER_REACHED]
         return {obj: call for call in unreached[::-1].tolist() for obj in calls.form(call).created()}
 
-    def _call(self, call: int, by: Thread | None = None) -> Need:
-        return Need(call, by if call == NONE else self._world.threads[int(self._run.calls.rows.thread[call])])
+    def _maker(self, place: Op | int) -> Need:
+        if isinstance(place, Op):
+            return Need(place, place.queue)
+        return Need() if place == NONE else Need(place, self._world.threads[int(self._run.calls.rows.thread[place])])
 
-    def _find_queue_cycle(self) -> Wait | None:
-        """A hold on a cycle of queues that wait for signals queued behind those waits. Points `need` along it."""
-        edges = {
-            wait: {need.by.held: need for need in needs if isinstance(need.by, Queue) and need.by.held}
-            for wait, needs in self._options.items()
-            if isinstance(wait.place, Op)
-        }
-        behind: defaultdict[Wait, list[Wait]] = defaultdict(list)
-        for wait, onward in edges.items():
-            for after in onward:
-                behind[after].append(wait)
-        dead_ends = [wait for wait in behind if not edges.get(wait)]
-        for end in dead_ends:
-            for wait in behind.pop(end, ()):
-                del edges[wait][end]
-                if not edges[wait]:
-                    dead_ends.append(wait)
-        cyclic = {wait: next(iter(onward.values())) for wait, onward in edges.items() if onward}
-        self.need.update(cyclic)
-        return next(iter(cyclic), None)
+
+def _signals_on(queue: Queue | Thread) -> list[Op]:
+    assert isinstance(queue, Queue)
+    return [op for op in queue.backlog if op.kind is NodeKind.SIGNAL]
+
+
+def _queued_signals(queues: Iterable[Queue]) -> dict[int, _Rising]:
+    found: dict[int, _Rising] = defaultdict(_Rising)
+    for op in (op for queue in queues for op in _signals_on(queue)):
+        found[op.target].add(op, op.value)
+    return found
+
+
+def _behind_each_other(holds: list[Wait]) -> dict[Wait, None]:
+    """The most of these holds of which each could be met by a signal that is queued behind one of them."""
+    left = dict.fromkeys(holds)
+    asked: defaultdict[int, list[Wait]] = defaultdict(list)
+    offered: defaultdict[int, list[Op]] = defaultdict(list)
+    for hold in sorted(holds, key=lambda hold: hold.value):
+        asked[hold.fence].append(hold)
+    for op in sorted((op for hold in holds for op in _signals_on(hold.waiter)), key=lambda op: op.value):
+        offered[op.target].append(op)
+    for fence in (fences := list(asked)):
+        waits, signals = asked[fence], offered[fence]
+        while signals and signals[-1].queue.held not in left:
+            signals.pop()
+        while waits and (not signals or waits[-1].value > signals[-1].value):
+            del left[hold := waits.pop()]
+            fences += (op.target for op in _signals_on(hold.waiter))
+    return left

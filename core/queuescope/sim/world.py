@@ -101,8 +101,9 @@ class World:
 
         self.runnable: list[Queue] = []
         self.woken: list[Thread] = []
-        self.unended: dict[Wait, None] = {}
-        """The waits for a fence, event, mutex, frame or creation."""
+        self.blocked: dict[Thread, Wait] = {}
+        self.holds: dict[Queue, Wait] = {}
+        """Those for a fence."""
         self.impatient: list[tuple[int, int, Wait]] = []
         """A heap of the event waits that end when all is stuck, by timeout and call. Some may have ended since."""
         self.creation_waits: defaultdict[int, list[Wait]] = defaultdict(list)
@@ -155,24 +156,24 @@ class World:
 
     def begin_wait(self, wait: Wait) -> Wait:
         self.waits.append(wait)
-        self.unended[wait] = None
         if isinstance(wait.waiter, Thread):
-            wait.waiter.blocked = wait
+            wait.waiter.blocked = self.blocked[wait.waiter] = wait
             wait.waiter.waits += 1
         else:
-            wait.waiter.held = wait
+            wait.waiter.held = self.holds[wait.waiter] = wait
         return wait
 
     def end_wait(self, wait: Wait, proof: Clock = 0, releaser: Place = NONE) -> None:
         waiter = wait.waiter
         wait.releaser, wait.ended_at, wait.ended_seq = releaser, self.now, self.seq
-        self.unended.pop(wait, None)
         self.learn(waiter, proof)
         if isinstance(waiter, Thread):
             waiter.blocked = None
+            del self.blocked[waiter]
             self.woken.append(waiter)
         elif waiter.held is wait:
             waiter.held = None
+            self.holds.pop(waiter, None)
             self.runnable.append(waiter)
 
     def passes_unmet(self, wait: Wait, target: int, value: int) -> bool:
