@@ -217,6 +217,7 @@ def _settle() -> None:
 
 def _wait(done: Callable[[], object]) -> None:
     while not done():
+        assert not QApplication.activeModalWidget(), "the window reported a failure"
         time.sleep(0.001)
         QCoreApplication.processEvents()
 

@@ -50,6 +50,11 @@ class TimelineIndex:
             getattr(self, look_up)
         self.submitter(NONE)
 
+    def warm_up(self) -> None:
+        """Do on another thread what the first selection of a wait would."""
+        for look_up in ("_hold_items", "_hold_ends"):
+            getattr(self, look_up)
+
     def name(self, string: int) -> str:
         if string not in self._names:
             self._names[string] = self.capture.calls.strings[string]

@@ -13,6 +13,7 @@ from queuescope.debug.warm import read_columns, warm_up
 from queuescope.loading import Options, load
 from queuescope.progress import Progress
 from queuescope.readers import SCENARIO, first_bytes
+from queuescope_app.timeline.index import index_of
 
 
 def is_scenario(path: Path) -> bool:
@@ -33,6 +34,7 @@ def prepare(capture: Capture, tree: type[Outline], progress: Progress) -> Arrang
     """Read every column and build the tree, after which nothing waits for the file or minds what happens to it."""
     read_columns(capture, progress)
     warm_up(capture)
+    index_of(capture).warm_up()
     arrangement = Arrangement(tree, capture)
     put_away()
     return arrangement

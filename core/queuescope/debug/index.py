@@ -1,6 +1,8 @@
 """Look-ups over a capture's distinct strings and forms, each built on first use and kept as long as the capture."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -9,8 +11,11 @@ from queuescope.calls.enums import Trait
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import WaitKind
 from queuescope.capture.model import Capture
-from queuescope.columns import Ints, Mask, Strings
+from queuescope.columns import NONE, Ints, Mask, Strings
 from queuescope.debug.lookup import Lookup
+
+_FEW = 4
+"""Comparing a column with this many values is quicker than looking each of its own up."""
 
 
 def padded(mask: Mask) -> Mask:
@@ -70,6 +75,9 @@ def gather(mask: Mask, column: Ints) -> Mask:
         return np.zeros(len(column), np.bool_)
     if not column.strides[0]:
         return np.full(len(column), mask[column[0]])
+    if len(mask) <= len(column) and not mask[NONE] and np.count_nonzero(mask) <= _FEW:
+        found: Mask = reduce(or_, (column == value for value in np.flatnonzero(mask).tolist()))
+        return found
     return mask.take(column)
 
 

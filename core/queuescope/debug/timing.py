@@ -10,10 +10,11 @@ from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.model import Capture
 from queuescope.capture.tables import Nodes
-from queuescope.columns import NONE, Ints, Mask
-from queuescope.debug.order import NEVER, first_where, lane_nodes
+from queuescope.columns import NONE, Ints
+from queuescope.debug.index import real_waits
+from queuescope.debug.order import NEVER, lane_nodes
 from queuescope.debug.state.lanes import backlogs
-from queuescope.debug.why import lane_waits, waits_ending
+from queuescope.debug.why import WaitEnds, lane_waits
 
 _LONGEST_PATH = 40
 _CHUNK = 2**17
@@ -80,23 +81,23 @@ def _last_to_end(capture: Capture, time: int) -> int:
 def _last_stall(capture: Capture, lane: int, first: int, time: int, event: int) -> tuple[int, int]:
     """When, on its way to `event`, a lane last got going again, and the event that let it."""
     waits, by = capture.waits, min(time, capture.span_of(event)[0])
-    rows = waits_ending(capture, lane, first, by)
-
-    def stalled(part: slice) -> Mask:
-        """An open list stalls its queue only if the queue had got to it by the time that it was closed."""
-        some = rows[part]
-        began = spans_of_events(capture, waits.event[some])[0]
-        found: Mask = (waits.kind[some] != WaitKind.OPEN_LIST) | ((began > NONE) & (began < waits.end[some]))
-        return found
-
-    last = first_where(0, len(rows), stalled, backwards=True)
-    found = (first, NONE) if last == NONE else (int(waits.end[rows[last]]), int(waits.releaser[rows[last]]))
+    rows = _stalls(capture).between(lane, first, by)
+    found = (int(waits.end[rows[-1]]), int(waits.releaser[rows[-1]])) if len(rows) else (first, NONE)
     if lane in backlogs(capture):
         nodes, starts = _starved(capture)[lane]
         at = int(np.searchsorted(starts, by, "right")) - 1
         if at >= 0 and starts[at] > found[0]:
             return int(starts[at]), int(capture.nodes.call[nodes[at]])
     return found
+
+
+@per_capture
+def _stalls(capture: Capture) -> WaitEnds:
+    """An open list stalls its queue only if the queue had got to it by the time that it was closed."""
+    waits, rows = capture.waits, real_waits(capture)
+    began = spans_of_events(capture, waits.event[rows])[0]
+    stalls = (waits.kind[rows] != WaitKind.OPEN_LIST) | ((began > NONE) & (began < waits.end[rows]))
+    return WaitEnds(waits, rows[stalls])
 
 
 @per_capture

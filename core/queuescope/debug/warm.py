@@ -20,7 +20,7 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     partial(timing.usage, start=0, end=0),
     partial(timing.critical_path, frame=0),
     partial(index.waits_of, event=0),
-    partial(why.waits_ending, lane=0, after=0, by=0),
+    partial(why.waits_between, lane=0, after=0, by=0),
     index.arrows_by_end,
     stepping.action_steps,
     breakpoints.suggestions,

@@ -8,6 +8,7 @@ from queuescope.arrays import stretches
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.model import Capture
+from queuescope.capture.tables import Waits
 from queuescope.capture.words import wait_label
 from queuescope.columns import NONE, Ints
 from queuescope.debug.index import real_waits, waits_by_event, waits_of
@@ -103,7 +104,7 @@ def late_event(capture: Capture, hop: Hop) -> int:
     """The releaser or, if its queue spent most of the wait without having been given it, its call."""
     call = capture.call_of(hop.releaser)
     began, called, ran = int(capture.waits.start[hop.wait]), capture.span_of(call)[0], capture.span_of(hop.releaser)[0]
-    held_on = len(waits_ending(capture, hop.next_lane, called, ran))
+    held_on = len(_ends(capture).between(hop.next_lane, called, ran))
     return call if called - began > ran - called and not held_on else hop.releaser
 
 
@@ -131,22 +132,26 @@ def lane_waits(capture: Capture, lane: int) -> Ints:
 
 def waits_between(capture: Capture, lane: int, after: int, by: int) -> tuple[Ints, Ints]:
     """A lane's real waits that ended in (after, by], and how much of that range each took."""
-    rows = np.sort(waits_ending(capture, lane, after, by))
+    rows = np.sort(_ends(capture).between(lane, after, by))
     return rows, capture.waits.end[rows] - np.maximum(capture.waits.start[rows], after)
 
 
-def waits_ending(capture: Capture, lane: int, after: int, by: int) -> Ints:
-    """The same waits, by their ends. Of those that end together, the table's first comes last."""
-    found = _waits_by_end(capture).get(lane)
-    return np.empty(0, np.int32) if found is None else found.between(after + 1, by + 1)
+class WaitEnds:
+    """Those of some rows of `Waits` that end, by lane and time."""
+
+    def __init__(self, waits: Waits, rows: Ints) -> None:
+        rows = rows[waits.ended[rows]][::-1]
+        lanes = [rows[first:stop] for first, stop in zip(*stretches(waits.lane[rows]), strict=True)]
+        self._lanes = {int(waits.lane[own[0]]): Lookup(waits.end[own], own) for own in lanes}
+
+    def between(self, lane: int, after: int, by: int) -> Ints:
+        """In (after, by], in time order. Of those that end together, the table's first comes last."""
+        return self._lanes[lane].between(after + 1, by + 1) if lane in self._lanes else np.empty(0, np.int32)
 
 
 @per_capture
-def _waits_by_end(capture: Capture) -> dict[int, Lookup]:
-    waits, rows = capture.waits, real_waits(capture)[::-1]
-    rows = rows[waits.ended[rows]]
-    lanes = [rows[first:stop] for first, stop in zip(*stretches(waits.lane[rows]), strict=True)]
-    return {int(waits.lane[own[0]]): Lookup(waits.end[own], own) for own in lanes}
+def _ends(capture: Capture) -> WaitEnds:
+    return WaitEnds(capture.waits, real_waits(capture))
 
 
 def _endless_wait(capture: Capture, event: int) -> int:
