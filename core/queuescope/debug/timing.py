@@ -95,8 +95,10 @@ def _last_stall(capture: Capture, lane: int, first: int, time: int, event: int) 
 def _stalls(capture: Capture) -> WaitEnds:
     """An open list stalls its queue only if the queue had got to it by the time that it was closed."""
     waits, rows = capture.waits, real_waits(capture)
-    began = spans_of_events(capture, waits.event[rows])[0]
-    stalls = (waits.kind[rows] != WaitKind.OPEN_LIST) | ((began > NONE) & (began < waits.end[rows]))
+    stalls = waits.kind[rows] != WaitKind.OPEN_LIST
+    holds = rows[~stalls]
+    began = spans_of_events(capture, waits.event[holds])[0]
+    stalls[~stalls] = (began > NONE) & (began < waits.end[holds])
     return WaitEnds(waits, rows[stalls])
 
 
