@@ -14,7 +14,21 @@ _STEEPEST = 1.2
 """The exponent of growth that is flagged: 16 times the time for ten times the input."""
 _NOISE = 0.1
 """CPU times below this, in seconds, are never flagged."""
-_ACTIONS = ("jump", "frame", "hover", "select", "step", "panels", "tree", "expand_all", "search")
+_ACTIONS = (
+    "jump",
+    "frame",
+    "hover",
+    "select",
+    "step",
+    "panels",
+    "tree",
+    "lanes",
+    "expand_all",
+    "search",
+    "export",
+    "copy",
+)
+_BACKGROUND = ("opening", "export", "copy")
 
 Costs = Iterator[tuple[str, Cost]]
 
@@ -48,7 +62,14 @@ def _commands(inputs: Inputs, shape: str, calls: int, patience: float) -> Costs:
 
 
 def _window(inputs: Inputs, shape: str, calls: int, patience: float) -> Costs:
-    yield from _worst("window_probe", inputs.capture(shape, calls), *_ACTIONS, patience=patience)
+    for actions in (("opening",), _ACTIONS):
+        for name, cost in _worst("window_probe", inputs.capture(shape, calls), *actions, patience=patience):
+            # Another thread is at work meanwhile, so it takes wall time to tell how long the window stood still.
+            yield (
+                (f"{name}, longest freeze", Cost(cost.wall, cost.wall, cost.megabytes))
+                if name in _BACKGROUND
+                else (name, cost)
+            )
 
 
 INTERFACES: dict[str, Callable[[Inputs, str, int, float], Costs]] = {

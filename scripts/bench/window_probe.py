@@ -1,7 +1,8 @@
 """`python -m bench.window_probe CAPTURE [ACTION ...]`: opens a capture in the real window, and acts on it.
 
 An action's time includes painting everything that it changed. With the one action `start`, the process ends at the
-first paint. For work that goes on in the background, the samples are the gaps between the ticks of a 1 ms timer.
+first paint. For work that goes on in the background, such as the one action `opening`, the samples are the gaps between
+the ticks of a 1 ms timer.
 """
 
 from __future__ import annotations
@@ -171,6 +172,9 @@ def _drive(path: Path, names: list[str]) -> None:
         window.resize(1920, 1080)
         _settle()
         assert window.width() == 1920
+    if names == ["opening"]:
+        _time_gaps("opening", _opening(window, path))
+        return
     with timed("open"):
         document = window.open(path)
         assert document
@@ -191,6 +195,12 @@ def _drive(path: Path, names: list[str]) -> None:
                 action()
                 _settle()
         _settle()
+
+
+def _opening(window: MainWindow, path: Path) -> Iterator[None]:
+    document = window.open(path)
+    while not (document and document.ready and window.workspace.timeline.canvas.host):
+        yield
 
 
 def _time_gaps(name: str, script: Iterator[None]) -> None:

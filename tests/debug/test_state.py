@@ -4,7 +4,7 @@ from queuescope.capture.enums import Change
 from queuescope.capture.state import Provenance
 from queuescope.debug.session import Session
 from queuescope.debug.state.fences import fences_at
-from queuescope.debug.state.lanes import liveliest_threads, queues_at, threads_at
+from queuescope.debug.state.lanes import liveliest_queues, liveliest_threads, queues_at, threads_at
 from queuescope.debug.state.objects import executions, executions_near, history, recordings_of, resource_states
 from queuescope.debug.state.pipeline import pipeline_at
 from queuescope.debug.state.queries import open_queries
@@ -163,3 +163,20 @@ def test_a_bundle_replayed_thousands_of_times_is_followed_throughout():
         near = executions_near(capture, recording, now[1])
         assert node in near
         assert len(near) < 2500
+
+
+def test_of_many_queues_those_in_use_are_kept():
+    def upload(n):
+        queue = f"q{n}"
+        yield from (call("CreateCommandQueue", name=queue, type="copy"), call("CreateFence", name=f"f{n}"))
+        yield from (call("Signal", queue, fence=f"f{n}", value=1), call("WaitForValue", f"f{n}", value=1))
+        yield from [call("Wait", queue, fence=f"f{n}", value=2)] * (n == 37)
+
+    capture = run(*(line for n in range(60) for line in upload(n)))
+    moment = Session(capture).moment
+    kept = queues_at(capture, moment, liveliest_queues(capture, moment.time, moment.time, 3))
+    assert {capture.lanes[each.lane].name: each.activity for each in kept} == {
+        "q37": "held",
+        "q58": "idle",
+        "q59": "idle",
+    }

@@ -41,7 +41,7 @@ class Timeline:
 
     def header(self, lane):
         plan = self.plan
-        return QPoint(60, round(plan.band_box(plan.layout.by_lane[lane]).top()) + 10)
+        return QPoint(60, round(plan.band_box(plan.layout.band(lane)).top()) + 10)
 
     def click(self, point, button=LEFT):
         self.image()

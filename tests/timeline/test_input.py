@@ -167,18 +167,18 @@ def test_a_double_click_zooms_to_the_bar(show, qtbot):
 def test_lanes_collapse_pin_and_hide(show):
     timeline = show(upload())
     dma = lane_named(timeline.capture, "dma")
-    height = timeline.plan.layout.by_lane[dma].height
+    height = timeline.plan.layout.band(dma).height
     timeline.click(timeline.header(dma))
-    assert timeline.plan.layout.by_lane[dma].height < height
+    assert timeline.plan.layout.band(dma).height < height
     timeline.click(timeline.header(dma), RIGHT)
     timeline.choose("Pin dma")
-    assert timeline.plan.layout.bands[0].lane == dma
+    assert timeline.plan.layout.lanes[0] == dma
     timeline.click(timeline.header(dma), RIGHT)
     timeline.choose("Hide dma")
-    assert dma not in timeline.plan.layout.by_lane
+    assert dma not in timeline.plan.layout.lanes
     timeline.click(QPoint(500, 200), RIGHT)
     timeline.choose("Show all")
-    assert dma in timeline.plan.layout.by_lane
+    assert dma in timeline.plan.layout.lanes
 
 
 def test_a_hidden_fence_plot_survives_a_snapshot(show):

@@ -67,7 +67,7 @@ def test_a_thread_that_has_yet_to_start_is_blank_but_a_join_is_not(showcase):
     plan, pixels = painted(showcase)
     assert not any("started" in text for text in labels(plan))
     assert "event ui ended" in labels(plan)
-    band = plan.band_box(plan.layout.by_lane[lane_named(showcase, "worker 1")])
+    band = plan.band_box(plan.layout.band(lane_named(showcase, "worker 1")))
     column = pixels[int(band.top()) + 1 : int(band.bottom()) - 1, int(plan.axis.x(45_000_000))]
     assert set(column.tolist()) == {theme.LIGHT.background.rgb()}
 

@@ -47,10 +47,11 @@ def _ever_smaller(scene: Scene, width: float, height: float, grow: bool) -> Iter
 
     plan = Plan(scene, QRectF(0, 0, width, 0))
     excess, hidden = plan.full_height - height, set(scene.hidden)
+    heights = dict(zip(plan.layout.lanes.tolist(), plan.layout.heights.tolist(), strict=True))
     expendable = sorted([*fences[::-1], *threads[::-1], *queues[::-1]], key=lambda lane: lane in scene.pinned)
     for lane in expendable if needed else expendable[:-1]:
         if excess > 0:
-            excess -= plan.layout.by_lane[lane].height
+            excess -= heights[lane]
             hidden.add(lane)
     yield (scene := replace(scene, hidden=frozenset(hidden)))
     yield replace(scene, collapsed=scene.collapsed | needed)

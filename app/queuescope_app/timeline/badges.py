@@ -78,7 +78,7 @@ def _draw(theme: Theme, room: QSizeF, text: str, severity: Severity, painter: QP
 def _paint_lane_mark(painter: QPainter, plan: Plan, item: int, badge_x: float) -> None:
     scene = plan.scene
     table, row = scene.capture.occurrences, scene.index.occurrences.source[item]
-    band = plan.layout.by_lane.get(int(table.lane[row]))
+    band = plan.layout.band(int(table.lane[row]))
     if band is None:
         return
     severity = scene.capture.findings[table.finding[row]].severity

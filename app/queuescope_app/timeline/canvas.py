@@ -127,7 +127,7 @@ class Canvas(QWidget):
 
     def scroll_to_show(self, place: Place) -> None:
         plan = self.plan()
-        box, band = plan.place_box(place), plan.layout.by_lane.get(place.lane)
+        box, band = plan.place_box(place), plan.layout.band(place.lane)
         if box and band and band.top >= plan.fixed_height:
             room, whole = plan.sections[1].box, plan.band_box(band)
             wanted = whole if whole.height() <= room.height() else box.adjusted(0, -4, 0, 4)
@@ -137,7 +137,7 @@ class Canvas(QWidget):
         """Scroll to the selected finding. If its lanes are too far apart, pin them for as long as it is selected."""
         places = [self.index.place_of(note.event, note.wait) for note in self.story.notes]
         plan = self.plan()
-        bands = [band for place in places if (band := plan.layout.by_lane.get(place.lane))]
+        bands = [band for place in places if (band := plan.layout.band(place.lane))]
         loose = [plan.band_box(band) for band in bands if band.top >= plan.fixed_height]
         needed = max((box.bottom() for box in loose), default=0) - min((box.top() for box in loose), default=0)
         if needed > plan.sections[1].box.height():

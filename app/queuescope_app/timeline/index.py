@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nsmallest
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from queuescope.arrays import stable_order
+from queuescope.arrays import longs, stable_order
 from queuescope.calls.enums import Kind
 from queuescope.capture.enums import ArrowKind, LaneKind, Status, WaitKind
 from queuescope.capture.idling import are_idle
@@ -16,6 +17,7 @@ from queuescope.debug.index import arrows_by_end, real_waits
 from queuescope_app.timeline.intervals import Intervals, Moments, Range, alike, rows_by_lane, trimmed
 
 MAX_FENCE_PLOTS = 200
+_MAX_BUSIEST = 8
 _KEPT_PLACES = 10_000
 _MAX_FOLLOWED = 60
 
@@ -46,7 +48,7 @@ class TimelineIndex:
         """Do on another thread what the first paint would."""
         for column in ("start", "end", "style", "name"):
             getattr(self.capture.slices, column)
-        for look_up in ("holds", "queued", "submit_arrows", "release_arrows", "occurrence_findings", "fences", "stuck"):
+        for look_up in ("lane_shapes", "busiest", "submit_arrows", "release_arrows", "occurrence_findings", "stuck"):
             getattr(self, look_up)
         self.submitter(NONE)
 
@@ -68,6 +70,14 @@ class TimelineIndex:
         for lane, first, stop in zip(table.lane.tolist(), table.first.tolist(), table.stop.tolist(), strict=True):
             found.setdefault(lane, []).append((first, stop))
         return found
+
+    @cached_property
+    def busiest(self) -> dict[LaneKind, list[Range]]:
+        """Of each kind, the main tracks of the few lanes that have the most bars."""
+        found: dict[LaneKind, list[Range]] = {}
+        for lane, ranges in self.tracks.items():
+            found.setdefault(self.capture.lanes[lane].kind, []).append(ranges[-1 if self.is_thread(lane) else 0])
+        return {kind: nsmallest(_MAX_BUSIEST, own, key=lambda each: each[0] - each[1]) for kind, own in found.items()}
 
     @cached_property
     def holds(self) -> Intervals:
@@ -156,12 +166,31 @@ class TimelineIndex:
     def lanes(self) -> list[int]:
         return [*range(len(self.capture.lanes)), *map(self.fence_lane, self.fences)]
 
+    @cached_property
+    def lane_shapes(self) -> tuple[Ints, Ints, list[int]]:
+        """`lanes`, a number for each that lanes with the same rows share, and one lane for each number."""
+        shapes: dict[tuple[int, ...], int] = {}
+        tracks, holds, queued, plain = self.tracks, self.holds.rows, self.queued.rows, len(self.capture.lanes)
+        threads, examples, numbers = len(self.capture.calls.threads), list[int](), []
+        for lane in self.lanes:
+            own = holds.get(lane, [])
+            rows = (
+                len(tracks.get(lane, ())),
+                len(queued.get(lane, ())),
+                len(own),
+                bool(own) and self.covers_bars(own[0]),
+            )
+            numbers.append(shapes.setdefault((lane < threads, lane < plain, *rows), len(shapes)))
+            if len(shapes) > len(examples):
+                examples.append(lane)
+        return longs(self.lanes), longs(numbers), examples
+
     def lane_name(self, lane: int) -> str:
         fence = self.fence_of(lane)
         return self.capture.lanes[lane].name if fence == NONE else self.capture.calls.name(fence)
 
     def is_thread(self, lane: int) -> bool:
-        return self.fence_of(lane) == NONE and self.capture.lanes[lane].kind == LaneKind.THREAD
+        return lane < len(self.capture.calls.threads)
 
     def is_immediate_context(self, lane: int) -> bool:
         queue = self.capture.lanes[lane].queue

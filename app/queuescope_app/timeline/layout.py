@@ -1,12 +1,15 @@
 """How lanes and their rows stack."""
 
-from bisect import bisect_left, bisect_right
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
-from queuescope.columns import NONE
+import numpy as np
+
+from queuescope.arrays import longs, prefix_sums
+from queuescope.columns import NONE, Ints, Mask
 from queuescope_app.timeline.index import TimelineIndex
 from queuescope_app.timeline.intervals import Range
 from queuescope_app.timeline.scene import Scene
@@ -40,6 +43,9 @@ class NoteRoom:
     above: bool = False
 
 
+_NO_NOTES = NoteRoom()
+
+
 @dataclass
 class Band:
     """A lane. Waiting work is stacked above running work."""
@@ -55,7 +61,6 @@ class Band:
 
     @cached_property
     def rows(self) -> dict[RowKind, list[Row]]:
-        """Of thousands of lanes, only those in view ever need them."""
         rows: dict[RowKind, list[Row]] = {kind: [] for kind in RowKind}
         for kind, ranges, top, pitch in self.stacks:
             rows[kind] += [Row(kind, self.lane, items, top + at * pitch, pitch - 1) for at, items in enumerate(ranges)]
@@ -76,31 +81,53 @@ class Layout:
 
     def __init__(self, scene: Scene, note_rows: Mapping[int, NoteRoom]) -> None:
         self.key = self.key_of(scene, note_rows)
-        self.bands: list[Band] = []
-        self.height = self.pinned_height = 0
-        no_notes = NoteRoom()
-        shown = (lane for lane in scene.index.lanes if lane not in scene.hidden)
-        for lane in sorted(shown, key=lambda lane: lane not in scene.pinned):
-            self.bands.append(_band(scene, lane, self.height, note_rows.get(lane, no_notes)))
-            self.height += self.bands[-1].height
-            if lane in scene.pinned:
-                self.pinned_height = self.height
-        self.by_lane = {band.lane: band for band in self.bands}
-        self._tops = [band.top for band in self.bands]
+        self._scene, self._note_rows, index = scene, note_rows, scene.index
+        self._bands: dict[int, Band] = {}
+        lanes, kinds, examples = index.lane_shapes
+        # Lanes of one shape are equally tall, so of thousands only a few are measured.
+        sizes = [[_band(scene, lane, 0, _NO_NOTES, folded).height for folded in (False, True)] for lane in examples]
+        heights = np.array(sizes, np.int64).reshape(-1, 2)[kinds, _among(lanes, scene.collapsed).astype(np.intp)]
+        for lane, room in note_rows.items():
+            heights[lanes == lane] = _band(scene, lane, 0, room, lane in scene.collapsed).height
+        pinned, shown = _among(lanes, scene.pinned), ~_among(lanes, scene.hidden)
+        order = np.concatenate([np.flatnonzero(shown & pinned), np.flatnonzero(shown & ~pinned)])
+        self.lanes = lanes[order]
+        """Those that are shown, from the top."""
+        self.heights = heights[order]
+        self._tops = prefix_sums(self.heights)
+        self.height, self.pinned_height = int(self._tops[-1]), int(self._tops[np.count_nonzero(shown & pinned)])
+        self._places = np.full(lanes.max(initial=0) + 1, NONE)
+        self._places[self.lanes] = np.arange(len(order))
 
     @staticmethod
     def key_of(scene: Scene, note_rows: Mapping[int, NoteRoom]) -> object:
         return scene.index, scene.collapsed, scene.hidden, scene.pinned, scene.row_height, note_rows
 
+    def band(self, lane: int) -> Band | None:
+        """None if the lane is not shown."""
+        place = self._places.item(lane) if 0 <= lane < len(self._places) else NONE
+        return None if place == NONE else self._band_at(place)
+
     def between(self, top: float, bottom: float) -> list[Band]:
-        if top >= self.height:
-            return []
-        return self.bands[max(bisect_right(self._tops, top) - 1, 0) : bisect_left(self._tops, bottom)]
+        past, stop = self._tops.searchsorted([math.floor(top) + 1, math.ceil(bottom)]).tolist()
+        return [self._band_at(place) for place in range(max(past - 1, 0), min(stop, len(self.lanes)))]
+
+    def _band_at(self, place: int) -> Band:
+        if place not in self._bands:
+            scene, lane = self._scene, self.lanes.item(place)
+            room = self._note_rows.get(lane, _NO_NOTES)
+            self._bands[place] = _band(scene, lane, self._tops.item(place), room, lane in scene.collapsed)
+        return self._bands[place]
 
 
-def _band(scene: Scene, lane: int, top: int, notes: NoteRoom) -> Band:
+def _among(lanes: Ints, some: frozenset[int]) -> Mask:
+    return np.isin(lanes, longs(some), kind="table")
+
+
+def _band(scene: Scene, lane: int, top: int, notes: NoteRoom, collapsed: bool) -> Band:
+    """Its height may depend only on what `TimelineIndex.lane_shapes` tells apart."""
     index, height = scene.index, scene.row_height
-    band = Band(lane, top, lane in scene.collapsed)
+    band = Band(lane, top, collapsed)
     notes_height = notes.rows * NOTE_HEIGHT + 2 * bool(notes.rows)
     band.height += notes_height * notes.above
     bars_top = band.height

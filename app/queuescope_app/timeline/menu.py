@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from queuescope.columns import NONE
+from queuescope.debug.state.lives import thread_lanes
 from queuescope.debug.view import ALL_ARROWS, View
 from queuescope_app.timeline.headers import lane_noun
 from queuescope_app.timeline.index import TimelineIndex
@@ -33,7 +34,7 @@ def fill_menu(menu: QMenu, view: View, index: TimelineIndex, lane: int) -> None:
 
 
 def _fill_lanes(menu: QMenu, view: View, index: TimelineIndex) -> None:
-    threads = frozenset(filter(index.is_thread, index.lanes))
+    threads = frozenset(thread_lanes(index.capture))
     fences = frozenset(map(index.fence_lane, index.fences))
     menu.addAction("&Show all", view.show_all_lanes).setEnabled(bool(view.hidden))
     menu.addAction("&Expand all", lambda: view.arrange(view.hidden, frozenset(), view.pinned))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from queuescope.capture import words
-from queuescope.capture.enums import LaneKind, Style
+from queuescope.capture.enums import Style
 from queuescope.debug.view import View
 from queuescope.text import counted
 from queuescope_app.theme import Theme, translucent
@@ -22,7 +22,6 @@ from queuescope_app.timeline.sprites import Sprites
 from queuescope_app.timeline.text import face
 
 HEIGHT = 30
-_MAX_LANES_OF_A_KIND = 8
 
 
 class Overview:
@@ -68,12 +67,8 @@ def _paint_activity(painter: QPainter, index: TimelineIndex, theme: Theme, whole
     """A line for each kind of lane, filled where one of them is at work, under a tick for each finding."""
     capture, axis = index.capture, Axis(whole.start, whole.end, 0, whole.width)
     painter.fillRect(QRectF(0, 0, axis.width, HEIGHT), theme.background)
-    tracks: dict[LaneKind, list[tuple[int, int]]] = {}
-    for lane, ranges in index.tracks.items():
-        tracks.setdefault(capture.lanes[lane].kind, []).append(ranges[-1 if index.is_thread(lane) else 0])
-    height = min(8, (HEIGHT - 9) // max(len(tracks), 1))
-    for line, (kind, ranges) in enumerate(tracks.items()):
-        busiest = sorted(ranges, key=lambda each: each[0] - each[1])[:_MAX_LANES_OF_A_KIND]
+    height = min(8, (HEIGHT - 9) // max(len(index.busiest), 1))
+    for line, (kind, busiest) in enumerate(index.busiest.items()):
         runs = sample(capture.slices.start, capture.slices.end, busiest, axis, 1)
         busy = np.append(capture.slices.style[runs.longest] != Style.WAIT, False)[runs.owner].any(axis=0)
         for left, right in np.flatnonzero(np.diff(busy, prepend=False, append=False)).reshape(-1, 2).tolist():

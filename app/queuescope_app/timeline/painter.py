@@ -17,7 +17,7 @@ def paint_timeline(painter: QPainter, plan: Plan, live: LiveGround | None = None
     """Paint the plan's box, and record in the plan what went where. A timeline that can be operated has a `live`."""
     arrows = sparse_arrows(plan)
     (live.paint if live else paint_ground)(painter, plan, arrows)
-    if not plan.layout.bands:
+    if not len(plan.layout.lanes):
         reason = "Every lane is hidden. Right-click to show them." if plan.scene.hidden else "There are no calls."
         face(12).draw(painter, plan.lanes, reason, plan.scene.theme.muted, 0.5)
     with shapes.saved(painter, clip=plan.box):

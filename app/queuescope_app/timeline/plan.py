@@ -112,7 +112,7 @@ class Plan:
 
     def row_box(self, lane: int, kind: RowKind, depth: int) -> QRectF | None:
         """That row, or the nearest that the lane shows. None if the lane is hidden."""
-        band = self.layout.by_lane.get(lane)
+        band = self.layout.band(lane)
         if band is None:
             return None
         row = band.row(kind, depth) or band.row(RowKind.BARS, 0)
@@ -130,7 +130,7 @@ class Plan:
         return box
 
     def note_box(self, note: PlacedNote) -> QRectF:
-        band = self.layout.by_lane[note.place.lane]
+        band = self._shown(note.place.lane)
         edge, away = self.band_box(band).top() + band.notes_edge, note.row * NOTE_HEIGHT + 6
         top = edge - away - (NOTE_HEIGHT - 5) if self._note_rooms[band.lane].above else edge + away
         return QRectF(note.left, top, note.right - note.left, NOTE_HEIGHT - 5)
@@ -142,12 +142,17 @@ class Plan:
 
     def in_sight(self, lane: int, y: float) -> float:
         """`y`, or if that part of the lane is scrolled away, just beyond the edge behind which it is."""
-        box = self.section_of(self.layout.by_lane[lane]).box
+        box = self.section_of(self._shown(lane)).box
         return min(max(y, box.top() - 2), box.bottom() + 8)
 
     def shows(self, lane: int, box: QRectF) -> bool:
-        visible = self.section_of(self.layout.by_lane[lane]).box
+        visible = self.section_of(self._shown(lane)).box
         return visible.top() <= box.center().y() <= visible.bottom()
+
+    def _shown(self, lane: int) -> Band:
+        band = self.layout.band(lane)
+        assert band
+        return band
 
     @staticmethod
     def _below(above: QRectF, height: float) -> QRectF:

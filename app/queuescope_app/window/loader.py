@@ -22,6 +22,8 @@ from queuescope_app.window import reading
 
 _PAINTED_AT_ONCE = 2 * 10**6
 """With more slices than this, the timeline's columns are read before it is shown."""
+_WAIT_OR_LANE = 1000
+"""In slices. Each can take some Python to look up."""
 
 
 @dataclass(frozen=True)
@@ -87,10 +89,11 @@ class Loader(QObject):
         except QueuescopeError as error:
             self._fail(Failed.of(error))
             return
-        if len(opened.capture.slices) <= _PAINTED_AT_ONCE:
+        capture = opened.capture
+        if len(capture.slices) + _WAIT_OR_LANE * (len(capture.waits) + len(capture.lanes)) <= _PAINTED_AT_ONCE:
             self._prepare(opened)
             return
-        index = self._index = index_of(opened.capture)
+        index = self._index = index_of(capture)
         task = Task(self, lambda progress: index.read_ahead())
         task.succeeded.connect(lambda _: self._prepare(opened))
         self._watch(task)

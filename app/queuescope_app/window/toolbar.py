@@ -8,12 +8,17 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolBar, QWidget
 
 from queuescope.capture.enums import LaneKind
 from queuescope.capture.meta import Lane
+from queuescope.columns import NONE
 from queuescope.debug.session import Session
+from queuescope.debug.state.lives import queue_lanes, thread_lanes
 from queuescope.export.caveats import tally
 from queuescope_app.timeline.text import one_line
 from queuescope_app.window.actions import Actions
 from queuescope_app.window.messages import plain_label
 from queuescope_app.window.search_field import SearchField
+
+_MOST_LISTED = 250
+"""Of threads, and of queues. Any other is listed once it has been chosen through the selection."""
 
 
 class Toolbar(QToolBar):
@@ -29,7 +34,7 @@ class Toolbar(QToolBar):
         self.scope.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.scope.setAccessibleName("What stepping goes through")
         self.scope.setToolTip("What stepping goes through")
-        self.scope.activated.connect(lambda row: self.lane_chosen.emit(row - 1))
+        self.scope.activated.connect(lambda row: self.lane_chosen.emit(self.scope.itemData(row)))
         self._lanes: object = None
         self.tally = plain_label()
         self.tally.setContentsMargins(4, 0, 4, 0)
@@ -56,9 +61,15 @@ class Toolbar(QToolBar):
         if lanes is not self._lanes:
             self._lanes = lanes
             self.scope.clear()
-            self.scope.addItems(["Whole run", *map(_scope_text, lanes)])
+            self.scope.addItem("Whole run", NONE)
+            for kind in (thread_lanes(session.capture), queue_lanes(session.capture)) if session else ():
+                for lane in kind[:_MOST_LISTED]:
+                    self.scope.addItem(_scope_text(lanes[lane]), lane)
             self.tally.setText(tally(session.capture.findings) if session else "")
-        self.scope.setCurrentIndex(session.lane + 1 if session else 0)
+        chosen = session.lane if session else NONE
+        if self.scope.findData(chosen) < 0:
+            self.scope.addItem(_scope_text(lanes[chosen]), chosen)
+        self.scope.setCurrentIndex(self.scope.findData(chosen))
         self.scope.setEnabled(session is not None)
         self.find_field.setEnabled(session is not None)
 

@@ -106,8 +106,10 @@ class Snapshot(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, capture: Capture, place: Place, view: View, lane: int, filter_text: str) -> Self:
+        known = lane_names(capture)
+
         def names(lanes: frozenset[int]) -> tuple[str, ...]:
-            return tuple(name for row, name in lane_names(capture).items() if row in lanes)
+            return tuple(map(known.__getitem__, sorted(known.keys() & lanes)))
 
         selection, at_end = place.selection, place.step == END
         finding = NONE if selection.occurrence == NONE else capture.occurrences.finding[selection.occurrence]

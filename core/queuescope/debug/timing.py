@@ -13,10 +13,12 @@ from queuescope.capture.tables import Nodes
 from queuescope.columns import NONE, Ints
 from queuescope.debug.index import real_waits
 from queuescope.debug.order import NEVER, lane_nodes
-from queuescope.debug.state.lanes import backlogs
+from queuescope.debug.state.lanes import backlogs, liveliest_queues
+from queuescope.debug.state.lives import queue_lanes
 from queuescope.debug.why import WaitEnds, lane_waits
 
 _LONGEST_PATH = 40
+_MOST_QUEUES = 256
 _CHUNK = 2**17
 """Nodes looked at in one go, which bounds the memory that takes."""
 
@@ -46,10 +48,11 @@ def frame_at(capture: Capture, time: int) -> int:
     return min(int(np.searchsorted(capture.frames.end, time, "right")), len(capture.frames) - 1)
 
 
-def usage(capture: Capture, start: int, end: int) -> list[Usage]:
+def usage(capture: Capture, start: int, end: int, lanes: Ints | None = None) -> list[Usage]:
+    """Of these queues, or all."""
     found = []
-    for lane, covers in _covers(capture).items():
-        busy, occupied = (cover.by(end) - cover.by(start) for cover in covers)
+    for lane in queue_lanes(capture) if lanes is None else lanes.tolist():
+        busy, occupied = (cover.by(end) - cover.by(start) for cover in _covers(capture)[lane])
         found.append(Usage(lane, busy, occupied - busy, end - start - occupied))
     return found
 
@@ -73,7 +76,8 @@ def _last_to_end(capture: Capture, time: int) -> int:
     """Of the latest step, and what each queue began last, the event that ends last."""
     step = int(np.searchsorted(capture.steps.time, time, "right"))
     events = [int(event) for event in capture.steps.event[max(step - 1, 0) : step]]
-    for nodes, starts, _ in _top_spans(capture).values():
+    for lane in liveliest_queues(capture, time, time, _MOST_QUEUES).tolist():
+        nodes, starts, _ = _top_spans(capture)[lane]
         events += [capture.node_event(node) for node in nodes[: np.searchsorted(starts, time, "right")][-1:]]
     return max(events, key=lambda event: capture.span_of(event)[1], default=NONE)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from queuescope.calls.enums import Kind
+from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
 from queuescope.capture.words import with_noun
 from queuescope.notifier import Notifier
@@ -112,6 +113,7 @@ class View:
             self.marked_changed.emit()
 
 
+@per_capture
 def lane_names(capture: Capture) -> dict[int, str]:
     """All that can be hidden, collapsed or pinned. The plot of fence `f` counts as lane `len(capture.lanes) + f`."""
     fences = np.flatnonzero(capture.calls.objects.kind == Kind.FENCE).tolist()

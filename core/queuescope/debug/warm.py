@@ -7,7 +7,7 @@ from itertools import chain
 
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
-from queuescope.debug import breakpoints, index, stepping, timing, why
+from queuescope.debug import breakpoints, index, stepping, timing, view, why
 from queuescope.debug.order import Moment, first_execution
 from queuescope.debug.state import fences, lanes, objects, queries
 from queuescope.progress import Progress
@@ -17,6 +17,7 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     objects.build_long_histories,  # It needs the most memory, so it goes while least is held.
     partial(first_execution, call=0),
     *(partial(state_at, moment=Moment(0, 0)) for state_at in _STATES),
+    partial(lanes.liveliest_queues, start=0, end=0, most=1),
     partial(timing.usage, start=0, end=0),
     partial(timing.critical_path, frame=0),
     partial(index.waits_of, event=0),
@@ -27,6 +28,7 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     lanes.earliest_steps,
     partial(index.strings_with, text=""),
     objects.recording_nodes,
+    view.lane_names,
 )
 
 

@@ -72,13 +72,13 @@ def ring_start(capture: Capture, hops: list[Hop]) -> int:
 def chain(capture: Capture, wait: int) -> list[Hop]:
     """It ends at the root cause, or where it would repeat itself."""
     waits = capture.waits
-    hops: list[Hop] = []
-    while wait != NONE and all(hop.wait != wait for hop in hops) and (len(hops) < _LONGEST or not waits.ended[wait]):
+    hops: dict[int, Hop] = {}
+    while wait != NONE and wait not in hops and (len(hops) < _LONGEST or not waits.ended[wait]):
         releaser = int(waits.releaser[wait])
         next_lane = _owner(capture, wait) if releaser == NONE else capture.lane_of(releaser)
-        hops.append(Hop(int(waits.lane[wait]), wait, releaser, next_lane, wait_label(capture, wait)))
-        wait = _next_wait(capture, hops[-1])
-    return hops
+        hops[wait] = Hop(int(waits.lane[wait]), wait, releaser, next_lane, wait_label(capture, wait))
+        wait = _next_wait(capture, hops[wait])
+    return list(hops.values())
 
 
 def missing_call(capture: Capture, hop: Hop) -> str:
@@ -163,9 +163,15 @@ def _endless_wait(capture: Capture, event: int) -> int:
 
 
 def _endless_wait_of(capture: Capture, lane: int) -> int:
-    waits = capture.waits
-    rows = np.flatnonzero(~waits.ended & (waits.lane == lane))
-    return int(rows[np.argmin(waits.event[rows])]) if len(rows) else NONE
+    return _endless_waits(capture).get(lane, NONE)
+
+
+@per_capture
+def _endless_waits(capture: Capture) -> dict[int, int]:
+    """By lane, its first."""
+    waits, rows = capture.waits, np.flatnonzero(~capture.waits.ended)
+    rows = rows[np.argsort(waits.event[rows], kind="stable")[::-1]]
+    return dict(zip(waits.lane[rows].tolist(), rows.tolist(), strict=True))
 
 
 def _owner(capture: Capture, wait: int) -> int:

@@ -6,9 +6,12 @@ from queuescope.capture.words import duration_text, time_basis
 from queuescope.columns import NONE
 from queuescope.debug.describe import lane_name
 from queuescope.debug.pages.links import event_link, lane_link
-from queuescope.debug.pages.page import Heading, Link, Page, Row, Styled, Table, Text, joined, note
+from queuescope.debug.pages.page import MOST_ROWS, Heading, Link, Page, Row, Styled, Table, Text, joined, note
 from queuescope.debug.session import Session
+from queuescope.debug.state.lanes import liveliest_queues
+from queuescope.debug.state.lives import queue_lanes
 from queuescope.debug.timing import critical_path, frame_at, usage
+from queuescope.text import counted
 
 
 def frame_page(session: Session) -> Page:
@@ -54,9 +57,11 @@ def _frame(capture: Capture, frame: int) -> Page:
 def _usage(capture: Capture, start: int, end: int) -> Page:
     rows = [
         Row((lane_link(capture, each.lane), *(_share(ns, end - start) for ns in (each.busy, each.held, each.idle))))
-        for each in usage(capture, start, end)
+        for each in usage(capture, start, end, liveliest_queues(capture, start, end, MOST_ROWS))
     ]
-    return [Table(rows, ("Queue", "Busy", "Held", "Idle")) if rows else note("This run has no queue.")]
+    page: Page = [Table(rows, ("Queue", "Busy", "Held", "Idle")) if rows else note("This run has no queue.")]
+    more = len(queue_lanes(capture)) - len(rows)
+    return page + [note(f"And {counted(more, 'other queue')}.")] * bool(more)
 
 
 def _share(part: int, whole: int) -> Text:

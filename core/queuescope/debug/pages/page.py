@@ -7,6 +7,9 @@ from typing import Literal
 Tone = Literal["strong", "muted", "code", "source", "marked", "error", "warning", "hint"]
 LinkKind = Literal["event", "object", "occurrence", "frame"]
 
+MOST_ROWS = 24
+"""Of a table with a row for each lane or fence."""
+
 
 @dataclass(frozen=True)
 class Link:

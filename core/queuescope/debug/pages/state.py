@@ -12,16 +12,22 @@ from queuescope.capture.words import duration_text, event_title
 from queuescope.columns import NONE
 from queuescope.debug.order import Moment
 from queuescope.debug.pages.links import event_link, id_link, lane_link, object_link, some, wait_link
-from queuescope.debug.pages.page import Link, Page, Row, Styled, Table, Text, joined, note
+from queuescope.debug.pages.page import MOST_ROWS, Link, Page, Row, Styled, Table, Text, joined, note
 from queuescope.debug.session import Session
 from queuescope.debug.state.fences import FenceState, fence_count, fence_value, fences_at
-from queuescope.debug.state.lanes import QueueState, ThreadState, backlogs, liveliest_threads, queues_at, threads_at
+from queuescope.debug.state.lanes import (
+    QueueState,
+    ThreadState,
+    backlogs,
+    liveliest_queues,
+    liveliest_threads,
+    queues_at,
+    threads_at,
+)
 from queuescope.debug.state.queries import open_queries
 from queuescope.text import counted, shorten
 
 T = TypeVar("T")
-
-_MOST_ROWS = 24
 
 
 def state_page(session: Session) -> Page:
@@ -37,13 +43,13 @@ def state_page(session: Session) -> Page:
         cells: Callable[[Session, T], Sequence[Text]],
     ) -> None:
         now, before = at(capture, session.moment), set(at(capture, session.previous))
-        rows = [Row(cells(session, each), "" if each in before else "changed") for each in now[:_MOST_ROWS]]
+        rows = [Row(cells(session, each), "" if each in before else "changed") for each in now[:MOST_ROWS]]
         if rows:
             page.append(Table(rows, (noun.capitalize(), *columns)))
         if (more := totals.get(noun, len(now)) - len(rows)) > 0:
             page.append(note(f"And {counted(more, f'other {noun}')}."))
 
-    threads = liveliest_threads(capture, session.moment, _MOST_ROWS)
+    threads = liveliest_threads(capture, session.moment, MOST_ROWS)
     section("queue", ("Now", "Queued behind"), _queues, _queue)
     section("thread", ("Now",), partial(threads_at, lanes=threads), _thread)
     section("fence", ("Value", "Pending signals", "Waiters"), _fences, _fence)
@@ -65,8 +71,12 @@ def _remembering(at: Callable[[Capture, Moment], Sequence[T]]) -> Callable[[Capt
     return remembered
 
 
-_queues = _remembering(partial(queues_at, most=_MOST_ROWS))
-_fences = _remembering(partial(fences_at, most=_MOST_ROWS))
+def _liveliest_queues(capture: Capture, moment: Moment) -> list[QueueState]:
+    return queues_at(capture, moment, liveliest_queues(capture, moment.time, moment.time, MOST_ROWS))
+
+
+_queues = _remembering(_liveliest_queues)
+_fences = _remembering(partial(fences_at, most=MOST_ROWS))
 
 
 def _title_link(capture: Capture, event: int) -> Link:

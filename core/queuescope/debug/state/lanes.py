@@ -1,7 +1,6 @@
 """What each queue and thread is doing."""
 
 from dataclasses import dataclass
-from itertools import islice
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from queuescope.arrays import pick, prefix_sums, stable_order
 from queuescope.capture.bulk import calls_of_events
 from queuescope.capture.caching import per_capture
-from queuescope.capture.enums import LaneKind, NodeKind, Status, WaitKind
+from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.file.spill import spilled
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
@@ -18,6 +17,7 @@ from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.index import real_waits
 from queuescope.debug.lookup import Spans
 from queuescope.debug.order import END, Moment, first_where, lane_nodes, steps_of
+from queuescope.debug.state.lives import lanes_in_use, queue_lanes, thread_lanes
 
 _QUEUED_SHOWN = 3
 _BLOCK = 1024
@@ -66,7 +66,7 @@ class Backlog:
 @per_capture
 def backlogs(capture: Capture) -> dict[int, Backlog]:
     found, table = {}, capture.nodes
-    for lane in (row for row, each in enumerate(capture.lanes) if each.kind != LaneKind.THREAD):
+    for lane in queue_lanes(capture):
         rows = lane_nodes(capture, lane)
         nodes = rows.start + np.flatnonzero(table.parent[rows.start : rows.stop] == NONE)
         status = table.status[nodes]
@@ -87,11 +87,12 @@ def waits_at(capture: Capture, moment: Moment) -> Ints:
     return rows.compress(begun & ~(over & waits.ended[rows]))
 
 
-def queues_at(capture: Capture, moment: Moment, most: int | None = None) -> list[QueueState]:
-    """The first so many, or all."""
+def queues_at(capture: Capture, moment: Moment, lanes: Ints | None = None) -> list[QueueState]:
+    """Those of these lanes, or all."""
     waiting, found = waits_at(capture, moment), []
     waiting_lanes = capture.waits.lane[waiting]
-    for lane, backlog in islice(backlogs(capture).items(), most):
+    for lane in queue_lanes(capture) if lanes is None else lanes.tolist():
+        backlog = backlogs(capture)[lane]
         begun = int(backlog.begun.searchsorted(moment.step, "right"))
         stop = int(backlog.none_given_before.searchsorted(moment.step, "right"))
         queued = begun + np.flatnonzero(backlog.given[begun:stop] <= moment.step)
@@ -121,10 +122,16 @@ def threads_at(capture: Capture, moment: Moment, lanes: Ints | None = None) -> l
 
 def liveliest_threads(capture: Capture, moment: Moment, most: int) -> Ints:
     """Their lanes. If there are too many, the blocked come first, and then the running."""
-    lanes = np.arange(len(capture.calls.threads))
-    if len(lanes) <= most:
+    lanes = lanes_in_use(capture, thread_lanes(capture), moment.time, moment.time, most)
+    if len(thread_lanes(capture)) <= most:
         return lanes
-    return np.argsort(np.minimum(_thread_columns(capture, moment, lanes)[0], _NOT_STARTED), kind="stable")[:most]
+    activity = np.minimum(_thread_columns(capture, moment, lanes)[0], _NOT_STARTED)
+    return lanes[np.argsort(activity.astype(np.uint8), kind="stable")[:most]]
+
+
+def liveliest_queues(capture: Capture, start: int, end: int, most: int) -> Ints:
+    """Their lanes. If there are too many, the first of those that are in use at that time."""
+    return lanes_in_use(capture, queue_lanes(capture), start, end, most)[:most]
 
 
 def _thread_columns(capture: Capture, moment: Moment, lanes: Ints) -> tuple[Ints, Ints, Ints]:
