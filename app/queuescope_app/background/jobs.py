@@ -108,7 +108,7 @@ class Job(Background):
             self._interrupt(signal.SIGINT)
             self._process.join(_GRACE)
         self._process.kill()
-        self._process.join(_GRACE)
+        self._process.join(_GRACE / 3)  # Both waits together must not be felt as a freeze.
         self._reports.close()
         self._orders.close()
 
@@ -146,6 +146,8 @@ def _run(
 
     try:
         reports.put(Succeeded(function(*arguments, progress=progress)))
+    except _Cancelled:
+        pass
     except Exception as error:
         reports.put(Failed.of(error))
 
