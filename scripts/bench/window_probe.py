@@ -199,7 +199,8 @@ def _drive(path: Path, names: list[str]) -> None:
 
 def _opening(window: MainWindow, path: Path) -> Iterator[None]:
     document = window.open(path)
-    while not (document and document.ready and window.workspace.timeline.canvas.host):
+    assert document
+    while not (document.ready and window.workspace.timeline.canvas.host):
         yield
 
 

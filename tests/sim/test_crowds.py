@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from queuescope.debug.pages.why import root_cause
+from queuescope.debug.why import wait_cycle
 from support.prelude import XBOX, On, a, a_memory, begin, buffer, by, do, done, found, play, record, signal, submit
 
 JOBS = 300
@@ -79,3 +81,13 @@ def test_among_unordered_writers_exactly_the_overlapping_ones_race(seed):
     capture = play(writes, record("a", copies), submit("a"), **FREE)
     racing = sum(any(at < start + n and start < at + size for start, n in written) for at, size in read)
     assert [(each.rule, each.count) for each in capture.errors] == [("cpu-gpu-race", racing)]
+
+
+def test_a_long_ring_of_waits_is_told_by_its_ends():
+    ring = [by(f"job {n}", do.WaitFor(event=f"e{n}"), do.Notify(event=f"e{(n - 1) % JOBS}")) for n in range(JOBS)]
+    capture = play(ring, **FREE)
+    (finding,) = capture.errors
+    assert f"through {JOBS - 8} more waits; thread job {JOBS - 4} waits" in finding.message
+    assert len(finding.message) < 1000
+    told = root_cause(capture, wait_cycle(capture))[1]
+    assert told.endswith(f"job 39, which waits for a chain of {JOBS - 40} more, which waits for thread job 0.")

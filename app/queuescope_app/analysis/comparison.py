@@ -1,18 +1,37 @@
 """A window that compares two runs."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from queuescope.analysis.diff import Diff, diff
-from queuescope.analysis.diff.words import diff_lines
+from queuescope.analysis.diff.words import Section, diff_lines, sections
 from queuescope.capture.model import Capture
-from queuescope_app.analysis.diff_view import DiffView
+from queuescope.progress import Progress
+from queuescope_app.analysis.diff_view import ROWS, DiffView
+from queuescope_app.background.collecting import collect_after
 from queuescope_app.background.jobs import Task
 from queuescope_app.background.progress import ProgressStrip
 from queuescope_app.background.worker import Failed
+from queuescope_app.timeline.index import TimelineIndex, index_of
 from queuescope_app.timeline.text import one_line
 from queuescope_app.window.messages import tell
+
+
+class _Compared(NamedTuple):
+    changes: Diff
+    listed: list[Section]
+    indexes: list[TimelineIndex]
+    """Kept until the timelines have taken them up."""
+
+
+def _compare(before: Capture, after: Capture, progress: Progress) -> _Compared:
+    changes, indexes = diff(before, after, progress), [index_of(before), index_of(after)]
+    for index in indexes:
+        index.read_ahead()
+    return _Compared(changes, sections(changes, ROWS), indexes)
 
 
 class Comparison(QDialog):
@@ -21,6 +40,7 @@ class Comparison(QDialog):
     def __init__(self, parent: QWidget, before: Capture, after: Capture, names: tuple[str, str]) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        collect_after(self)
         room = parent.screen().availableGeometry()
         place = QRect(room.topLeft(), (room.size() * 0.9).boundedTo(QSize(1400, 1000)))
         place.moveCenter(room.center())
@@ -47,7 +67,7 @@ class Comparison(QDialog):
         before, after = (one_line(name, 60) for name in self._names)
         self.setWindowTitle(f"{before} compared with {after} - queuescope")
         self._enable(False)
-        task = Task(self, diff, *self._runs)
+        task = Task(self, _compare, *self._runs)
         task.succeeded.connect(self._show)
         task.failed.connect(self._fail)
         strip = ProgressStrip(task, "Comparing")
@@ -56,8 +76,8 @@ class Comparison(QDialog):
         self.finished.connect(task.cancel)
         self._layout.insertWidget(0, strip, 1, Qt.AlignmentFlag.AlignCenter)
 
-    def _show(self, changes: Diff) -> None:
-        self._diff, self.view = changes, DiffView(changes, self._names)
+    def _show(self, result: _Compared) -> None:
+        self._diff, self.view = result.changes, DiffView(result.changes, self._names, result.listed)
         self._layout.insertWidget(0, self.view, 1)
         self.view.setFocus()
         self._enable(True)

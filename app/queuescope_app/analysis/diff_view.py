@@ -8,7 +8,7 @@ from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import QSplitter, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from queuescope.analysis.diff import Diff
-from queuescope.analysis.diff.words import Row, caveats, sections, summary
+from queuescope.analysis.diff.words import Row, Section, caveats, sections, summary
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
 from queuescope.debug.session import Session
@@ -22,14 +22,14 @@ from queuescope_app.timeline.text import one_line
 from queuescope_app.timeline.widget import TimelineWidget
 from queuescope_app.window.messages import plain_label
 
-_ROWS = 500
+ROWS = 200
 _ROW = Qt.ItemDataRole.UserRole
 _SIGNS = {"-": "\N{MINUS SIGN}"}
 _PICTURE = 1600, 1200
 
 
 class DiffView(QWidget):
-    def __init__(self, diff: Diff, names: tuple[str, str]) -> None:
+    def __init__(self, diff: Diff, names: tuple[str, str], listed: list[Section]) -> None:
         super().__init__()
         self.sessions = Session(diff.before), Session(diff.after)
         self.timelines = [TimelineWidget(session) for session in self.sessions]
@@ -44,7 +44,7 @@ class DiffView(QWidget):
         self.changes.setAccessibleName("Changes")
         self.changes.setHeaderLabels(["Change", "Before", "After"])
         self.changes.currentItemChanged.connect(self._show)
-        self._fill(diff)
+        self._fill(listed)
 
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.changes)
@@ -72,14 +72,16 @@ class DiffView(QWidget):
         observe(self, theme.changed, self._colour)
         self._colour()
 
-    def _fill(self, diff: Diff) -> None:
-        for section in sections(diff, _ROWS):
-            more = f" (and {section.left_out:,} more, which queuescope diff --json lists)" * bool(section.left_out)
+    def _fill(self, listed: list[Section]) -> None:
+        for section in listed:
+            rows = section.rows[: 2 * ROWS]  # Only the findings can be more.
+            left_out = section.left_out + len(section.rows) - len(rows)
+            more = f" (and {left_out:,} more, which queuescope diff --json lists)" * bool(left_out)
             group = QTreeWidgetItem(self.changes, [section.title + more])
             font = group.font(0)
             font.setBold(True)
             group.setFont(0, font)
-            for row in section.rows:
+            for row in rows:
                 finding = row.findings[1] or row.findings[0]
                 subject = f"{row.subject}: {finding.message}" if finding else row.subject
                 texts = f"{_SIGNS.get(row.sign, row.sign)} {subject}", row.before, row.after
@@ -166,7 +168,7 @@ class DiffView(QWidget):
 def save_picture(diff: Diff, names: tuple[str, str], path: Path, look: theme.Choice) -> None:
     application(headless=True)
     theme.choose(look)
-    view = DiffView(diff, names)
+    view = DiffView(diff, names, sections(diff, ROWS))
     view.resize(*_PICTURE)
     with replacing(path) as stream:
         stream.write(png_of(view.grab().toImage()))

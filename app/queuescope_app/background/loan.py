@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from msgspec import msgpack
 from numpy.typing import NDArray
 
 from queuescope.calls.settings import Origin, Settings
@@ -38,13 +39,14 @@ class Loan:
     threads: tuple[str, ...]
     settings: Settings
     origin: Origin
-    meta: Meta
+    meta: bytes
+    """Pickling thousands of lanes would hold up the window."""
 
     @classmethod
     def of(cls, capture: Capture) -> Self:
         calls = capture.calls
         sizes = {name: len(_table(capture, name)) for name in (*_OF_CALLS, *Capture.table_types())}
-        return cls(sizes, tuple(calls.threads), calls.settings, calls.origin, capture.meta)
+        return cls(sizes, tuple(calls.threads), calls.settings, calls.origin, msgpack.encode(capture.meta))
 
     def capture(self, ask: Callable[[Wanted], Lent]) -> Capture:
         def table(name: str) -> Any:
@@ -53,7 +55,7 @@ class Loan:
 
         tables = {name: table(name) for name in _OF_CALLS}
         calls = Calls(**tables, threads=self.threads, settings=self.settings, origin=self.origin)
-        return Capture(calls, self.meta, table)
+        return Capture(calls, msgpack.decode(self.meta, type=Meta), table)
 
 
 class _Borrowed(Mapping[str, NDArray[Any]]):

@@ -114,7 +114,8 @@ def _caption(capture: Capture, event: int) -> str:
     receiver = capture.calls.name(capture.calls.rows.on[event]) if capture.node_of(event) == NONE else ""
     form = capture.form_of(event)
     if capture.node_of(event) == NONE and (objects := form.created() or form.named() * form.call.startswith("Execute")):
-        name += f" {one_line(', '.join(map(capture.calls.name, objects[:4])), 32)}"
+        names = [*map(capture.calls.name, objects[:4]), *["…"] * (len(objects) > 4)]
+        name += f" {one_line(', '.join(names), 32)}"
     if receiver and f" {receiver} " not in name:
         name += f" on {one_line(receiver, 32)}"
     return name if status == Status.RAN else f"{name} ({status.text})"

@@ -12,6 +12,7 @@ from queuescope.debug.tree.execution import ByExecution
 from queuescope.debug.tree.model import Arrangement
 from queuescope.loading import Options
 from queuescope_app import theme
+from queuescope_app.background.collecting import collect_only_on_request
 from queuescope_app.qt import application
 from queuescope_app.window.icons import application_icon
 from queuescope_app.window.main_window import MainWindow
@@ -25,6 +26,7 @@ _SMALL_HEIGHT = 800
 def run(paths: Sequence[Path], options: Options) -> int:
     """Open these inputs in a window, and return when it is closed."""
     app = application()
+    collect_only_on_request()
     preferences = Preferences.load()
     theme.choose(preferences.theme)
     app.setWindowIcon(application_icon())

@@ -10,7 +10,6 @@ from queuescope.debug.filter import Filter
 from queuescope.debug.tree.model import Arrangement, EventTree
 from queuescope.debug.tree.outline import Outline
 from queuescope.debug.warm import read_columns, warm_up
-from queuescope.garbage import collector_paused
 from queuescope.loading import Options, load
 from queuescope.progress import Progress
 from queuescope.readers import SCENARIO, first_bytes
@@ -31,7 +30,6 @@ def convert(path: Path, options: Options, target: Path, progress: Progress) -> N
     save(load(path, options, progress), target, progress=progress)
 
 
-@collector_paused()
 def prepare(capture: Capture, tree: type[Outline], progress: Progress) -> Arrangement:
     """Read every column and build the tree, after which nothing waits for the file or minds what happens to it."""
     read_columns(capture, progress)

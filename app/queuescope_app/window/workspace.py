@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QWidget
 
 from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
+from queuescope_app.background.collecting import collect_after
 from queuescope_app.panels.catalogue import PANELS
 from queuescope_app.timeline.widget import TimelineWidget
 from queuescope_app.window.dock import Dock
@@ -35,6 +36,7 @@ class Workspace(QMainWindow):
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockOptions(QMainWindow.DockOption.AllowNestedDocks | QMainWindow.DockOption.AllowTabbedDocks)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        collect_after(self)
         self.session = session
         self.ready = False
         self._new = before is None

@@ -22,6 +22,7 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     partial(timing.critical_path, frame=0),
     partial(index.waits_of, event=0),
     partial(why.waits_between, lane=0, after=0, by=0),
+    why.wait_cycle,
     index.arrows_by_end,
     stepping.action_steps,
     breakpoints.suggestions,

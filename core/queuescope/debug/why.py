@@ -16,6 +16,7 @@ from queuescope.debug.lookup import Lookup
 from queuescope.debug.order import first_where
 
 _LONGEST = 32
+_KEPT_CHAINS = 4
 _LOOK_BACK = 1 << 17
 
 
@@ -71,6 +72,20 @@ def ring_start(capture: Capture, hops: list[Hop]) -> int:
 
 def chain(capture: Capture, wait: int) -> list[Hop]:
     """It ends at the root cause, or where it would repeat itself."""
+    kept = _recent_chains(capture)
+    hops = kept[wait] = kept.pop(wait, []) or _follow(capture, wait)
+    for old in list(kept)[:-_KEPT_CHAINS]:
+        kept.pop(old, None)
+    return list(hops)
+
+
+@per_capture
+def _recent_chains(_: Capture) -> dict[int, list[Hop]]:
+    """Every view asks for the same one, and a hang's can be thousands long."""
+    return {}
+
+
+def _follow(capture: Capture, wait: int) -> list[Hop]:
     waits = capture.waits
     hops: dict[int, Hop] = {}
     while wait != NONE and wait not in hops and (len(hops) < _LONGEST or not waits.ended[wait]):

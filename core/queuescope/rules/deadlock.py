@@ -12,6 +12,7 @@ from queuescope.sim.review import FINISHED, Review
 from queuescope.sim.stuck import Stuck
 
 _MOST_NAMED = 3
+_TOLD_AT_EACH_END = 4
 _VERBS = {WaitKind.OPEN_LIST: "close", WaitKind.MUTEX: "unlock", WaitKind.CREATION: "create", WaitKind.FRAME: "reach"}
 
 
@@ -88,7 +89,12 @@ def _tell(stuck: Stuck, chain: list[Wait], lead: str, behind: Sequence[Wait] = (
     other = chain[-1].place if len(chain) > 1 else stuck.need[first].place
 
     def text(say: Phrases) -> str:
-        told = lead + "; ".join(_link(say, stuck, wait) for wait in chain)
+        skipped = len(chain) - 2 * _TOLD_AT_EACH_END
+        shown = chain if skipped < 2 else chain[:_TOLD_AT_EACH_END] + chain[-_TOLD_AT_EACH_END:]
+        links = [_link(say, stuck, wait) for wait in shown]
+        if shown is not chain:
+            links.insert(_TOLD_AT_EACH_END, f"so it goes on through {skipped:,} more waits")
+        told = lead + "; ".join(links)
         named = [f"{say.who(wait.waiter)} at {say.where(wait.place)}" for wait in behind[:_MOST_NAMED]]
         more = f" and {len(behind) - _MOST_NAMED:,} more" * (len(behind) > _MOST_NAMED)
         return f"{told}. Stuck behind it: {', '.join(named)}{more}" if behind else told

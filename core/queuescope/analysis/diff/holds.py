@@ -1,14 +1,17 @@
 """How long each queue was held, and each thread blocked, by each cause."""
 
+from collections.abc import Iterator
+from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from queuescope.arrays import longs, pick, stretches
-from queuescope.capture.enums import LaneKind, WaitKind
+from queuescope.arrays import pick, stretches
+from queuescope.capture.enums import WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
-from queuescope.columns import NONE, Ints, Mask
+from queuescope.columns import NONE
 
 
 class Held(NamedTuple):
@@ -38,48 +41,52 @@ class HoldChange(NamedTuple):
         return self.after.total_ns - self.before.total_ns
 
 
-class _Waits(NamedTuple):
-    """Those of one cause, in order."""
-
-    event: Ints
-    length: Ints
-    ended: Mask
-
-    @property
-    def held(self) -> Held:
-        return Held(len(self.event), int(self.length.sum()), not self.ended.all())
+_Key = tuple[str, bool, int, str]
+"""A `Cause`, as a plain tuple."""
+_NEVER = 2**64
 
 
-_NO_WAITS = _Waits(longs(()), longs(()), np.empty(0, np.bool_))
+class _Waits:
+    """A run's waits, by cause and then in order. They are lists, since there can be as many causes as waits."""
+
+    def __init__(self, capture: Capture) -> None:
+        waits, calls = capture.waits, capture.calls
+        waits = waits.take(~are_idle(capture, np.arange(len(waits))))
+        name = pick(calls.objects.name, waits.cause)  # Objects may share a name.
+        order = np.lexsort((waits.start, name, waits.kind, waits.lane))
+        waits, name = waits.take(order), name[order]
+        self._event: list[int] = waits.event.tolist()
+        self._length: list[int] = (waits.end - waits.start).tolist()
+        self._ended: list[bool] = waits.ended.tolist()
+        first, stop = stretches(waits.lane, waits.kind, name)
+        columns = (column.tolist() for column in (waits.lane[first], waits.kind[first], name[first], first, stop))
+        lanes, threads, text = capture.lanes, len(calls.threads), cache(calls.strings.__getitem__)
+        self.rows: dict[_Key, range] = {
+            (lanes[lane].name, lane >= threads, kind, text(string)): range(lo, hi)
+            for lane, kind, string, lo, hi in zip(*columns, strict=True)
+        }
+
+    def held(self, rows: range) -> Held:
+        own = slice(rows.start, rows.stop)
+        return Held(len(rows), sum(self._length[own]), not all(self._ended[own]))
+
+    def weights(self, rows: range) -> Iterator[int]:
+        return (self._length[row] + 1 if self._ended[row] else _NEVER for row in rows)
+
+    def event(self, rows: range, nth: int) -> int:
+        return self._event[rows[nth]] if nth < len(rows) else NONE
 
 
 def hold_changes(before: Capture, after: Capture) -> list[HoldChange]:
     """Those that never end in one of the runs come first; then queues before threads, the largest change first."""
-    old, new, found = _by_cause(before), _by_cause(after), []
-    for cause in old | new:
-        a, b = old.get(cause, _NO_WAITS), new.get(cause, _NO_WAITS)
-        if (was := a.held) != (now := b.held):
-            found.append(HoldChange(cause, was, now, _most_changed(a, b)))
-    return sorted(found, key=lambda c: (c.before.endless == c.after.endless, not c.cause.is_queue, -abs(c.gain_ns)))
-
-
-def _most_changed(a: _Waits, b: _Waits) -> tuple[int, int]:
-    weights = np.zeros((2, max(len(a.event), len(b.event))))
-    for row, waits in zip(weights, (a, b), strict=True):
-        row[: len(waits.event)] = np.where(waits.ended, waits.length + 1.0, 2.0**64)
-    nth = int(abs(weights[0] - weights[1]).argmax())
-    return int(a.event[nth]) if nth < len(a.event) else NONE, int(b.event[nth]) if nth < len(b.event) else NONE
-
-
-def _by_cause(capture: Capture) -> dict[Cause, _Waits]:
-    waits, calls = capture.waits, capture.calls
-    waits = waits.take(~are_idle(capture, np.arange(len(waits))))
-    name = pick(calls.objects.name, waits.cause)  # Objects may share a name.
-    order = np.lexsort((waits.start, name, waits.kind, waits.lane))
-    waits, name, found = waits.take(order), name[order], {}
-    lengths = waits.end - waits.start
-    for lo, hi in zip(*stretches(waits.lane, waits.kind, name), strict=True):
-        lane, kind = capture.lanes[waits.lane[lo]], WaitKind(int(waits.kind[lo]))
-        cause = Cause(lane.name, lane.kind != LaneKind.THREAD, kind, calls.strings[name[lo]])
-        found[cause] = _Waits(waits.event[lo:hi], lengths[lo:hi], waits.ended[lo:hi])
+    old, new, found = _Waits(before), _Waits(after), []
+    for key in old.rows | new.rows:
+        a, b = old.rows.get(key, range(0)), new.rows.get(key, range(0))
+        if (was := old.held(a)) != (now := new.held(b)):
+            changes = [abs(x - y) for x, y in zip_longest(old.weights(a), new.weights(b), fillvalue=0)]
+            nth, (lane, is_queue, kind, name) = changes.index(max(changes)), key
+            cause = Cause(lane, is_queue, WaitKind(kind), name)
+            found.append(HoldChange(cause, was, now, (old.event(a, nth), new.event(b, nth))))
+    found.sort(key=lambda change: -abs(change.gain_ns))
+    found.sort(key=lambda change: 2 * (change.before.endless == change.after.endless) + (not change.cause.is_queue))
     return found

@@ -77,14 +77,14 @@ class _Executions:
         np.add.at(sums, self._frame, (self._symbol.astype(np.int64) + 1) ** 3)
         return sums
 
-    def sequences(self, queues: dict[str, int]) -> dict[tuple[int, int], tuple[list[int], list[int]]]:
+    def sequences(self, queues: dict[str, int]) -> dict[tuple[int, int], tuple[tuple[int, ...], tuple[int, ...]]]:
         """By queue and slot, the lists, and the execution that each is."""
         queue = longs(queues.get(lane.name, NONE) for lane in self._capture.lanes)[self._lane]
         rows = np.lexsort((self.slot, queue))
         queue, slot = queue[rows], self.slot[rows]
-        (first, stop), symbols, numbers = stretches(queue, slot), self._symbol[rows].tolist(), rows.tolist()
+        (first, stop), symbols, numbers = stretches(queue, slot), self._symbol[rows].data, rows.data
         bounds = zip(queue[first].tolist(), slot[first].tolist(), first.tolist(), stop.tolist(), strict=True)
-        return {(each, at): (symbols[lo:hi], numbers[lo:hi]) for each, at, lo, hi in bounds}
+        return {(each, at): (tuple(symbols[lo:hi]), tuple(numbers[lo:hi])) for each, at, lo, hi in bounds}
 
     def entries(self, rows: Longs, names: list[str]) -> Iterator[_Entry]:
         capture, previous = self._capture, np.maximum(rows - 1, 0)
@@ -99,7 +99,7 @@ class _Executions:
             self.commands[rows],
         )
         for name, lane, frame, event, status, commands, other, slot in zip(
-            *(column.tolist() for column in (*columns, follows, self.slot[rows])), strict=True
+            *(column.data for column in (*columns, follows, self.slot[rows])), strict=True
         ):
             yield _Entry(names[name], capture.lanes[lane].name, frame + 1, event, status, commands, names[other], slot)
 
@@ -150,7 +150,7 @@ def _align(old: _Executions, new: _Executions, queues: dict[str, int], progress:
     now: list[int] = []
     before, after = old.sequences(queues), new.sequences(queues)
     for done, (key, (a, old_rows)) in enumerate(before.items()):
-        b, new_rows = after.get(key, ([], []))
+        b, new_rows = after.get(key, ((), ()))
         if a == b:
             was += old_rows
             now += new_rows

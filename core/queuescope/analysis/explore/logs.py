@@ -27,7 +27,8 @@ from queuescope.sim.handlers.lifetimes import await_creations
 from queuescope.sim.machine import SINGLE_COMMANDS, Machine
 from queuescope.sim.world import World
 
-_REPORT_EVERY = 4096
+_REPORT_EVERY = 16_384
+"""In threads offered, which is what steps cost."""
 
 
 class _Batch(NamedTuple):
@@ -106,6 +107,7 @@ class Log:
         unstarted = dict(self._starts)
         active = {thread for thread, own in enumerate(left) if own}.difference(unstarted.values())
         taken: list[_Batch] = []
+        offers = 0
         while True:
             active.update(each.id for each in w.woken if left[each.id] and not each.blocked)
             w.woken.clear()
@@ -131,7 +133,8 @@ class Log:
                 and form.event in unstarted
             ):
                 active.add(unstarted.pop(form.event))
-            if not len(taken) % _REPORT_EVERY:
+            if (offers := offers + len(ready)) >= _REPORT_EVERY:
+                offers = 0
                 progress("Reordering", walk.steps[-1].first, len(self._calls))
 
     def _take(self, walk: Walk, machine: Machine, batch: _Batch, thread_id: int) -> None:

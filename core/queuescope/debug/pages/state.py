@@ -83,7 +83,7 @@ def _title_link(capture: Capture, event: int) -> Link:
     """A submission goes by its lists, since all submissions have the same title."""
     form = capture.form_of(event)
     submits = isinstance(form, v.ExecuteCommandLists) and capture.nodes.parent[capture.node_of(event)] == NONE
-    lists = " + ".join(map(capture.calls.name, form.named()[:8])) if submits else ""
+    lists = " + ".join(map(capture.calls.name, form.named()[:20])) if submits else ""
     return Link(shorten(lists or event_title(capture, event), 40), "event", event)
 
 

@@ -50,7 +50,8 @@ def chain_page(capture: Capture, hops: list[Hop]) -> Page:
     first = hops[0]
     title = f"Why is {lane_name(capture, first.lane)} {wait_verb(capture, first.wait)}?"
     rows = [Row((f"{number}.", _hop(capture, hop))) for number, hop in enumerate(hops[:_MOST_HOPS], 1)]
-    return [Heading(title), Paragraph(root_cause(capture, hops)), Table(rows)]
+    more = [note(f"And {len(hops) - _MOST_HOPS:,} more.")] * (len(hops) > _MOST_HOPS)
+    return [Heading(title), Paragraph(root_cause(capture, hops)), Table(rows), *more]
 
 
 def ends(capture: Capture, row: int) -> list[tuple[str, Text]]:
@@ -84,8 +85,10 @@ def _hop(capture: Capture, hop: Hop) -> Text:
 def root_cause(capture: Capture, hops: list[Hop]) -> Text:
     last, waits, ring = hops[-1], capture.waits, ring_start(capture, hops)
     if ring != NONE and not waits.ended[last.wait]:
-        first, *rest = (lane_name(capture, hop.lane) for hop in (*hops[ring:][:_MOST_HOPS], hops[ring]))
-        return Styled("Deadlock: ", "error"), f"{first} waits for {', which waits for '.join(rest)}."
+        first, *rest = (lane_name(capture, hop.lane) for hop in hops[ring:][:_MOST_HOPS])
+        if (more := len(hops) - ring - _MOST_HOPS) > 0:
+            rest.append(f"a chain of {more:,} more" if more > 1 else lane_name(capture, last.lane))
+        return Styled("Deadlock: ", "error"), f"{first} waits for {', which waits for '.join([*rest, first])}."
     label, cause = Styled("Root cause: ", "strong"), capture.calls.name(waits.cause[last.wait])
     if last.releaser == NONE and waits.ended[last.wait]:
         return label, "nothing in the input ends this wait: it timed out, or its cause was not recorded."
