@@ -5,6 +5,8 @@ from functools import partial
 from importlib import import_module
 from itertools import chain
 
+from queuescope.calls.form import arguments_of
+from queuescope.calls.vocabulary import FORMS
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
 from queuescope.debug import breakpoints, index, stepping, timing, view, why
@@ -50,6 +52,8 @@ def warm_up(capture: Capture) -> None:
     for use in _FIRST_USES:
         use(capture)
         put_away()
+    for declared in FORMS:
+        arguments_of(declared)
     import_module("numpy.ma")  # The first `np.unique` would.
     if capture.findings:
         import_module("queuescope.rules.pages")

@@ -63,6 +63,8 @@ class FlatTree:
         self._guest = NONE
         self._pieces = _Pieces(outline)
         self.items: NDArray[np.int32]
+        self._room = np.empty(0, np.int32)
+        """What `items` is the start of, so that a small change needs no copy. What is never written costs nothing."""
         self._open_the_start()
 
     def __len__(self) -> int:
@@ -193,14 +195,19 @@ class FlatTree:
 
     def _refresh(self, first: int, stop: int) -> None:
         """Find the rows again for a range of whole subtrees whose ancestors are all expanded."""
-        above, below = self.items[: position(self.items, first)], self.items[position(self.items, stop) :]
-        # Room that is never written costs nothing, whereas joining the parts afterwards would write them twice.
-        items, count = np.empty(len(above) + stop - first + len(below), np.int32), 0
-        for part in chain([above], self._visible(first, stop), [below]):
-            items[count : count + len(part)] = part
-            count += len(part)
-        items.resize(count, refcheck=False)
-        self.items = items
+        count, below = position(self.items, first), self.items[position(self.items, stop) :]
+        room, parts = self._room, self._visible(first, stop)
+        if stop - first <= CHUNK and self.items.base is room:
+            own = np.concatenate([below[:0], *parts])
+            room[count + len(own) : count + len(own) + len(below)] = below
+            room[count : count + len(own)] = own
+            count += len(own) + len(below)
+        else:
+            above, room, count = self.items[:count], np.empty(len(self.outline), np.int32), 0
+            for part in chain([above], parts, [below]):
+                room[count : count + len(part)] = part
+                count += len(part)
+        self._room, self.items = room, room[:count]
 
     def _visible(self, first: int, stop: int) -> Iterator[Ints]:
         """The items on show in such a range, a chunk at a time. What a large closed group holds is never looked at."""
