@@ -63,8 +63,9 @@ class FlatTree:
         self._guest = NONE
         self._pieces = _Pieces(outline)
         self.items: NDArray[np.int32]
-        self._room = np.empty(0, np.int32)
-        """What `items` is the start of, so that a small change needs no copy. What is never written costs nothing."""
+        self._room = np.empty(len(outline), np.int32)
+        """What `items` is the start of. It is paid for when first written, so enough for any one group is now."""
+        self._room[: (outline.stops - outline.groups).max(initial=0)] = 0
         self._open_the_start()
 
     def __len__(self) -> int:
@@ -197,17 +198,18 @@ class FlatTree:
         """Find the rows again for a range of whole subtrees whose ancestors are all expanded."""
         count, below = position(self.items, first), self.items[position(self.items, stop) :]
         room, parts = self._room, self._visible(first, stop)
-        if stop - first <= CHUNK and self.items.base is room:
+        if self.items.base is not room:
+            room[:count] = self.items[:count]
+        if stop - first <= CHUNK:
             own = np.concatenate([below[:0], *parts])
             room[count + len(own) : count + len(own) + len(below)] = below
             room[count : count + len(own)] = own
             count += len(own) + len(below)
         else:
-            above, room, count = self.items[:count], np.empty(len(self.outline), np.int32), 0
-            for part in chain([above], parts, [below]):
+            for part in chain(parts, [below.copy()]):
                 room[count : count + len(part)] = part
                 count += len(part)
-        self._room, self.items = room, room[:count]
+        self.items = room[:count]
 
     def _visible(self, first: int, stop: int) -> Iterator[Ints]:
         """The items on show in such a range, a chunk at a time. What a large closed group holds is never looked at."""
