@@ -145,8 +145,10 @@ class StateSearch:
         return np.where(recording == NONE, self.calls.rows.on[made], pick(self.recordings.owner, recording))
 
     def on_context(self, made: Ints) -> Mask:
-        contexts = np.isin(self.calls.objects.kind, CONTEXT_KINDS)
-        return pick(contexts, self.receiver(made), 0) > 0 if contexts.any() else np.zeros(len(made), np.bool_)
+        kinds = self.calls.objects.kind
+        if len(made) > len(kinds) and not np.isin(kinds, CONTEXT_KINDS).any():
+            return np.zeros(len(made), np.bool_)
+        return np.isin(pick(kinds, self.receiver(made)), CONTEXT_KINDS)
 
     def setters(self, slot: str, at: Positions) -> Longs:
         """The events whose setting of the slot holds there, or NONE."""
