@@ -7,7 +7,10 @@ from weakref import WeakKeyDictionary
 
 from queuescope.capture.model import Capture
 
+K = TypeVar("K")
 T = TypeVar("T")
+
+_RECENT = 4
 
 
 def per_capture(build: Callable[[Capture], T]) -> Callable[[Capture], T]:
@@ -19,5 +22,19 @@ def per_capture(build: Callable[[Capture], T]) -> Callable[[Capture], T]:
         if capture not in results:
             results[capture] = build(capture)
         return results[capture]
+
+    return cached
+
+
+def recent_per_capture(build: Callable[[Capture, K], T]) -> Callable[[Capture, K], T]:
+    """Keep the results for the last few keys. They must not refer to the capture."""
+    recent: Callable[[Capture], dict[K, T]] = per_capture(lambda _: {})
+
+    def cached(capture: Capture, key: K) -> T:
+        kept = recent(capture)
+        found = kept[key] = kept.pop(key) if key in kept else build(capture, key)
+        for old in list(kept)[:-_RECENT]:
+            kept.pop(old, None)
+        return found
 
     return cached

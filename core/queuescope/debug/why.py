@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from queuescope.arrays import stretches
-from queuescope.capture.caching import per_capture
+from queuescope.capture.caching import per_capture, recent_per_capture
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.model import Capture
 from queuescope.capture.tables import Waits
@@ -16,7 +16,6 @@ from queuescope.debug.lookup import Lookup
 from queuescope.debug.order import first_where
 
 _LONGEST = 32
-_KEPT_CHAINS = 4
 _LOOK_BACK = 1 << 17
 
 
@@ -72,20 +71,12 @@ def ring_start(capture: Capture, hops: list[Hop]) -> int:
 
 def chain(capture: Capture, wait: int) -> list[Hop]:
     """It ends at the root cause, or where it would repeat itself."""
-    kept = _recent_chains(capture)
-    hops = kept[wait] = kept.pop(wait, []) or _follow(capture, wait)
-    for old in list(kept)[:-_KEPT_CHAINS]:
-        kept.pop(old, None)
-    return list(hops)
+    return list(_follow(capture, wait))
 
 
-@per_capture
-def _recent_chains(_: Capture) -> dict[int, list[Hop]]:
-    """Every view asks for the same one, and a hang's can be thousands long."""
-    return {}
-
-
+@recent_per_capture
 def _follow(capture: Capture, wait: int) -> list[Hop]:
+    """Every view asks for the same chain, and a hang's can be thousands long."""
     waits = capture.waits
     hops: dict[int, Hop] = {}
     while wait != NONE and wait not in hops and (len(hops) < _LONGEST or not waits.ended[wait]):

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from queuescope.calls import vocabulary as v
-from queuescope.capture.caching import per_capture
+from queuescope.capture.caching import recent_per_capture
 from queuescope.capture.enums import WaitKind
 from queuescope.capture.model import Capture
 from queuescope.capture.words import duration_text, event_title
@@ -18,12 +18,12 @@ from queuescope.debug.state.fences import FenceState, fence_count, fence_value, 
 from queuescope.debug.state.lanes import (
     QueueState,
     ThreadState,
-    backlogs,
     liveliest_queues,
     liveliest_threads,
     queues_at,
     threads_at,
 )
+from queuescope.debug.state.lives import queue_lanes
 from queuescope.debug.state.queries import open_queries
 from queuescope.text import counted, shorten
 
@@ -34,7 +34,7 @@ def state_page(session: Session) -> Page:
     capture = session.capture
     where = "At the end of the run" if session.at_end else f"Step {session.step + 1:,} of {len(capture.steps):,}"
     page: Page = [note(f"{where}, {duration_text(session.time)}")]
-    totals = {"queue": len(backlogs(capture)), "thread": len(capture.calls.threads), "fence": fence_count(capture)}
+    totals = {"queue": len(queue_lanes(capture)), "thread": len(capture.calls.threads), "fence": fence_count(capture)}
 
     def section(
         noun: str,
@@ -57,26 +57,13 @@ def state_page(session: Session) -> Page:
     return page
 
 
-def _remembering(at: Callable[[Capture, Moment], Sequence[T]]) -> Callable[[Capture, Moment], Sequence[T]]:
-    """A page compares two moments, of which the last page had one."""
-    recent: Callable[[Capture], dict[Moment, Sequence[T]]] = per_capture(lambda _: {})
-
-    def remembered(capture: Capture, moment: Moment) -> Sequence[T]:
-        kept = recent(capture)
-        found = kept[moment] = kept.pop(moment) if moment in kept else at(capture, moment)
-        for old in list(kept)[:-3]:
-            del kept[old]
-        return found
-
-    return remembered
-
-
 def _liveliest_queues(capture: Capture, moment: Moment) -> list[QueueState]:
     return queues_at(capture, moment, liveliest_queues(capture, moment.time, moment.time, MOST_ROWS))
 
 
-_queues = _remembering(_liveliest_queues)
-_fences = _remembering(partial(fences_at, most=MOST_ROWS))
+# A page compares two moments, of which the last page had one.
+_queues = recent_per_capture(_liveliest_queues)
+_fences = recent_per_capture(partial(fences_at, most=MOST_ROWS))
 
 
 def _title_link(capture: Capture, event: int) -> Link:
