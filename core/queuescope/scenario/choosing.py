@@ -43,6 +43,10 @@ class Stepper(Chooser, ABC):
         """The run starts. `names` are the objects', and grow with it."""
 
     @abstractmethod
+    def step(self, arrived: Sequence[int], usual: int, current: int) -> int:
+        """Which thread goes next, of those that have arrived since they last went. `usual` is what `thread` gives."""
+
+    @abstractmethod
     def pauses(self, form: int, on: int) -> bool:
         """Whether the current thread must be chosen again before it makes this call."""
 

@@ -1,10 +1,10 @@
 """Virtual threads: greenlets that take turns, so that a scenario can make ordinary blocking calls."""
 
 from bisect import bisect_left, insort
+from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from operator import attrgetter
 
 from greenlet import GreenletExit, getcurrent, greenlet
@@ -40,11 +40,14 @@ class Scheduler:
 
     def __init__(self, chooser: Chooser, progress: Callable[[], int], unstick: Callable[[], bool]) -> None:
         self._chooser = chooser
-        self._stepping = isinstance(chooser, Stepper)
+        self._stepper = chooser if isinstance(chooser, Stepper) else None
         self._progress = progress
         self._unstick = unstick
         self._hub = getcurrent()
-        self._ready: dict[Task, None] = {}
+        self._ready: dict[int, Task] = {}
+        """By thread. Each has just arrived, or is spinning, or is in `_by_clock` and may be chosen."""
+        self._arrived: list[Task] = []
+        self._spinning: OrderedDict[Task, None] = OrderedDict()
         self._by_clock: list[Task] = []
         self._choosy = type(chooser).thread is not Chooser.thread
         self._now = 0
@@ -61,14 +64,15 @@ class Scheduler:
         while self._ready or (self.blocked and self._unstick()):
             if self._ready:
                 task = self.current = self._choose()
-                del self._ready[task], self._by_clock[bisect_left(self._by_clock, _CLOCK_ORDER(task), key=_CLOCK_ORDER)]
+                del self._ready[task.thread]
+                del self._by_clock[bisect_left(self._by_clock, _CLOCK_ORDER(task), key=_CLOCK_ORDER)]
                 self._now = task.clock = max(task.clock, self._now)
                 task.body.switch()
 
     def stop(self) -> None:
         """Unwind the threads that have not ended."""
         self.stopped = self.unwinding = True
-        for task in (*self._ready, *self.blocked.values()):
+        for task in (*self._ready.values(), *self.blocked.values()):
             with suppress(Exception):  # The run is over: what a `finally` block makes of that is no part of it.
                 task.body.throw(GreenletExit)
         self.unwinding = False
@@ -82,7 +86,7 @@ class Scheduler:
             task.standing = standing
             if task.idle_turns >= _PATIENCE:
                 task.spun_at = standing[0]
-        if self._ready or self._stepping:
+        if self._ready or self._stepper:
             self._step_aside(form, on)
 
     def pause(self, form: Form, on: int) -> None:
@@ -108,24 +112,40 @@ class Scheduler:
         self._hub.switch()
 
     def _make_ready(self, task: Task) -> None:
-        self._ready[task] = None
-        insort(self._by_clock, task, key=_CLOCK_ORDER)
+        self._ready[task.thread] = task
+        self._arrived.append(task)
 
     def _choose(self) -> Task:
-        # A thread that has polled in vain steps back until something happens. If all have, they go round.
-        progress = self._progress()
-        tasks = self._candidates(progress) or [next(iter(self._ready))]
-        task = tasks[0]
-        if len(tasks) > 1 or self._stepping:
-            offers = [Ready(each.thread, each.clock, each.form, each.on) for each in tasks]
-            task = tasks[offers.index(self._chooser.thread(offers, self.current.thread))]
-        return task
+        admitted, current = self._admit(), self.current.thread
+        offers = [Ready(each.thread, each.clock, each.form, each.on) for each in self._candidates()]
+        thread = offers[offers.index(self._chooser.thread(offers, current)) if len(offers) > 1 else 0].thread
+        if self._stepper:
+            thread = self._stepper.step([task.thread for task in admitted], thread, current)
+        return self._ready[thread]
 
-    def _candidates(self, progress: int) -> list[Task]:
+    def _admit(self) -> list[Task]:
+        """A thread that has polled in vain steps back until something happens. If all have, they go round."""
+        progress, spinning = self._progress(), self._spinning
+        if spinning and next(iter(spinning)).spun_at != progress:
+            self._arrived += spinning
+            spinning.clear()
+        admitted = []
+        for task in self._arrived:
+            if task.spun_at == progress:
+                spinning[task] = None
+            else:
+                admitted.append(task)
+        self._arrived.clear()
+        if not admitted and not self._by_clock:
+            admitted.append(spinning.popitem(last=False)[0])
+        for task in admitted:
+            insort(self._by_clock, task, key=_CLOCK_ORDER)
+        return admitted
+
+    def _candidates(self) -> list[Task]:
         """Thousands may be ready, and the default chooser only ever takes the earliest or the current one."""
         if self._choosy:
-            return [task for task in self._ready if task.spun_at != progress]
-        tasks = list(islice((task for task in self._by_clock if task.spun_at != progress), 1))
-        if self.current in self._ready and self.current.spun_at != progress and self.current not in tasks:
-            tasks.append(self.current)
-        return tasks
+            return [task for task in self._ready.values() if task not in self._spinning]
+        earliest, current = self._by_clock[0], self.current
+        also = current is not earliest and current.thread in self._ready and current not in self._spinning
+        return [earliest, current] if also else [earliest]

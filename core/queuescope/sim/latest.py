@@ -3,9 +3,9 @@
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
-from queuescope.sim.clocks import Clock, axes_ahead
+from queuescope.sim.clocks import Clock, axes_ahead, tick_of
 
 FEW = 16
 """Up to this many are simply all looked at."""
@@ -14,6 +14,16 @@ FEW = 16
 class Timed(Protocol):
     def in_flight(self, clock: Clock) -> bool:
         """Whether the clock does not prove it over. Only the tick on the axis that it is kept under may count."""
+
+
+class Tick(NamedTuple):
+    """The least that a use can be."""
+
+    axis: int
+    tick: int
+
+    def in_flight(self, clock: Clock) -> bool:
+        return tick_of(clock, self.axis) < self.tick
 
 
 T = TypeVar("T", bound=Timed)

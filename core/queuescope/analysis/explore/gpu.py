@@ -12,8 +12,8 @@ from queuescope.analysis.explore.steps import ALL_STATES, READ, WRITE, Footprint
 from queuescope.analysis.explore.uses import Uses
 from queuescope.capture.enums import NodeKind
 from queuescope.columns import NONE
-from queuescope.sim.clocks import Clock, tick_of
-from queuescope.sim.latest import Latest
+from queuescope.sim.clocks import Clock
+from queuescope.sim.latest import Latest, Tick
 from queuescope.sim.objects import Execution, Op, Queue
 from queuescope.sim.world import World
 
@@ -23,14 +23,6 @@ class _Work(NamedTuple):
     op: Op
     clock: Clock
     uses: Footprint
-
-
-class _Use(NamedTuple):
-    axis: int
-    tick: int
-
-    def in_flight(self, clock: Clock) -> bool:
-        return tick_of(clock, self.axis) < self.tick
 
 
 class Gpu:
@@ -46,7 +38,7 @@ class Gpu:
         self._done: defaultdict[Queue, int] = defaultdict(int)
         self._begun: set[Op] = set()
         self._waiting: dict[Execution, list[tuple[Uses, Clock]]] = {}
-        self._users: dict[int, dict[tuple[int, bool], Latest[_Use]]] = defaultdict(lambda: defaultdict(Latest))
+        self._users: dict[int, dict[tuple[int, bool], Latest[Tick]]] = defaultdict(lambda: defaultdict(Latest))
         """By key, then mode and whether it is timed."""
 
     def give(self, execution: Execution, uses: Uses, proved: Clock = 0) -> None:
@@ -69,7 +61,7 @@ class Gpu:
             for (how, other_timed), latest in users.items():
                 if how | mode == WRITE and (timed or other_timed):
                     self.timing_matters |= any(use.axis != axis for use in latest.unproved(clock))
-            users[mode, timed].note(axis, _Use(axis, tick))
+            users[mode, timed].note(axis, Tick(axis, tick))
 
     def signalled(self, fence: int, touched: Footprint) -> None:
         touched[value_of(fence)] = WRITE

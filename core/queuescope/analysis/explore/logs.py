@@ -1,9 +1,10 @@
 """Takes a log's threads in any order."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +28,8 @@ from queuescope.sim.handlers.lifetimes import await_creations
 from queuescope.sim.machine import SINGLE_COMMANDS, Machine
 from queuescope.sim.world import World
 
-_REPORT_EVERY = 16_384
-"""In threads offered, which is what steps cost."""
+_REPORT_EVERY = 512
+"""In steps."""
 
 
 class _Batch(NamedTuple):
@@ -102,39 +103,37 @@ class Log:
         return batches
 
     def _take_all(self, walk: Walk, w: World, batches: list[list[_Batch]], progress: Progress) -> list[_Batch]:
-        machine, needs, created = Machine(w), self._needs, w.created
+        machine, offer, unstarted = Machine(w), walk.offer, dict(reversed(self._starts.items()))
         left = [own[::-1] for own in batches]
-        unstarted = dict(self._starts)
-        active = {thread for thread, own in enumerate(left) if own}.difference(unstarted.values())
+        uncreated: defaultdict[int, list[int]] = defaultdict(list)  # By object, the threads whose next call needs it.
         taken: list[_Batch] = []
-        offers = 0
+        ready = sorted(set(range(len(left))).difference(unstarted.values()))
         while True:
-            active.update(each.id for each in w.woken if left[each.id] and not each.blocked)
+            for thread in dict.fromkeys([*ready, *(each.id for each in w.woken)]):
+                if left[thread] and not (thread in w.threads and w.threads[thread].blocked):
+                    call = left[thread][-1].first
+                    if missing := [obj for obj in self._needs.get(call, ()) if obj not in w.created]:
+                        uncreated[missing[0]].append(thread)
+                    else:
+                        offer.add(thread, call)
             w.woken.clear()
-            ready = sorted(
-                (call, thread)
-                for thread in active
-                if (call := left[thread][-1].first) not in needs or all(obj in created for obj in needs[call])
-            )
-            if not ready:
-                if unstarted:  # They block too, before the run counts as stuck.
-                    active.add(unstarted.pop(next(iter(unstarted))))
-                elif not machine.unstick():
+            if not offer:
+                ready = [unstarted.popitem()[1]] if unstarted else []  # They block too, before the run counts as stuck.
+                if not ready and not machine.unstick():
                     return taken
                 continue
-            thread = walk.pick([thread for _, thread in ready])
+            ready, known = [thread := walk.pick()], len(w.created)
             taken.append(left[thread].pop())
             self._take(walk, machine, taken[-1], thread)
-            if not left[thread] or w.threads[thread].blocked:
-                active.remove(thread)
+            for obj in islice(reversed(w.created), len(w.created) - known):
+                ready += uncreated.pop(obj, ())
             if (
                 unstarted
                 and isinstance(form := self._calls.form(taken[-1].first), v.Notify)
                 and form.event in unstarted
             ):
-                active.add(unstarted.pop(form.event))
-            if (offers := offers + len(ready)) >= _REPORT_EVERY:
-                offers = 0
+                ready.append(unstarted.pop(form.event))
+            if not len(taken) % _REPORT_EVERY:
                 progress("Reordering", walk.steps[-1].first, len(self._calls))
 
     def _take(self, walk: Walk, machine: Machine, batch: _Batch, thread_id: int) -> None:

@@ -6,10 +6,11 @@ commute, and those that meet different rounds must be proved to come in the orde
 """
 
 from collections import defaultdict
+from functools import reduce
 from itertools import groupby, pairwise, zip_longest
 from typing import NamedTuple
 
-from queuescope.sim.clocks import Clock, tick_of
+from queuescope.sim.clocks import Clock, Clocks, tick_of
 
 
 class _Call(NamedTuple):
@@ -28,20 +29,19 @@ class Rounds:
         """`number` is the same for all the calls of one round."""
         self._calls[event][waits].append(_Call(number, axis, tick, clock))
 
-    def contested(self) -> list[int]:
+    def contested(self, clocks: Clocks) -> list[int]:
         return [
             event
             for event, (notifications, waits) in self._calls.items()
-            if not (_settled(notifications, waits) and _settled(waits, notifications))
+            if not (_settled(notifications, waits, clocks) and _settled(waits, notifications, clocks))
         ]
 
 
-def _settled(calls: list[_Call], partners: list[_Call]) -> bool:
+def _settled(calls: list[_Call], partners: list[_Call], clocks: Clocks) -> bool:
     met = zip_longest(calls, (each.round for each in partners[: len(calls)]))
     groups = [[call for call, _ in group] for _, group in groupby(met, key=lambda pair: pair[1])]
-    return all(
-        axis == call.axis or tick_of(call.clock, axis) >= tick
-        for earlier, later in pairwise(groups)
-        for axis, tick in {each.axis: each.tick for each in earlier}.items()
-        for call in later
-    )
+    for earlier, later in pairwise(groups):
+        known = reduce(clocks.meet, (clocks.advance(call.clock, call.axis, call.tick) for call in later))
+        if any(tick_of(known, call.axis) < call.tick for call in earlier):
+            return False
+    return True

@@ -4,18 +4,22 @@ Threads get random priorities, and the running one drops to the bottom at a few 
 needs few reorderings far sooner than a random choice at every step. A sample depends only on its seed and number.
 """
 
+import math
 import multiprocessing
 import random
 import signal
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from heapq import heappop, heappush
 from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from queuescope.analysis.explore.marks import Marks, marks_of
+from queuescope.analysis.explore.offers import Offer
 from queuescope.analysis.explore.programs import Program, hushed, program_of
 from queuescope.analysis.explore.steps import Caution, Plan, Step, plan_of
 from queuescope.errors import QueuescopeError
@@ -84,27 +88,46 @@ def _work(sampler: Sampler, path: Path, options: Options, numbers: range, result
             results.send(error)
 
 
-class _Priorities:
+class _Ranking(ABC):
+    """A guide that takes the thread with the highest priority."""
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[float, int]] = []
+
+    @abstractmethod
+    def priority(self, thread: int) -> float: ...
+
+    def thread(self, steps: Sequence[Step], offer: Offer) -> int:
+        for thread in offer.arrived:
+            heappush(self._waiting, (-self.priority(thread), thread))
+        return heappop(self._waiting)[1]
+
+
+class _Priorities(_Ranking):
     def __init__(self, seed: str, length: int) -> None:
+        super().__init__()
         self._random = rng = random.Random(seed)
         self._priority: defaultdict[int, float] = defaultdict(rng.random)
         drops = 2 ** rng.randrange(max(length // 2, 1).bit_length())
         self._drops = {rng.randrange(length) for _ in range(drops)}
 
-    def thread(self, steps: Sequence[Step], offered: Sequence[int]) -> int:
+    def priority(self, thread: int) -> float:
+        return self._priority[thread]
+
+    def thread(self, steps: Sequence[Step], offer: Offer) -> int:
         if steps and len(steps) in self._drops:
             self._priority[steps[-1].thread] = -len(steps)
-        return max(offered, key=self._priority.__getitem__)
+        return super().thread(steps, offer)
 
     def answer(self, steps: Sequence[Step]) -> int:
         return self._random.randrange(len(steps[-1].answers))
 
 
-class _LastFirst:
+class _LastFirst(_Ranking):
     """The first sample is the least usual schedule: the last thread to be started overtakes the others."""
 
-    def thread(self, steps: Sequence[Step], offered: Sequence[int]) -> int:
-        return 0 if 0 in offered else max(offered)
+    def priority(self, thread: int) -> float:
+        return thread or math.inf
 
     def answer(self, steps: Sequence[Step]) -> int:
         return len(steps[-1].answers) - 1

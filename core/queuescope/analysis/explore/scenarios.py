@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from queuescope.analysis.explore.steps import Caution
 from queuescope.analysis.explore.walk import Guide, Walk
 from queuescope.calls import vocabulary as v
-from queuescope.scenario.choosing import Chooser, Ready, Stepper
+from queuescope.scenario.choosing import Stepper
 from queuescope.sim.machine import Machine
 from queuescope.sim.world import World
 
@@ -20,12 +20,13 @@ class Steering(Stepper):
         self._world, self._machine, self._names = world, Machine(world), names
         self.walk = Walk(self._guide, self._caution, world, names.__getitem__, {})
 
-    def thread(self, ready: Sequence[Ready], current: int) -> Ready:
-        by_thread = {each.thread: each for each in ready}
+    def step(self, arrived: Sequence[int], usual: int, current: int) -> int:
+        offer = self.walk.offer
+        for thread in arrived:
+            offer.add(thread, thread)
         # A scenario that is simply run has no turn where it has been paused.
-        usual = current if self._paused and current in by_thread else Chooser().thread(ready, current).thread
-        self._paused = False
-        return by_thread[self.walk.pick(sorted(by_thread, key=lambda thread: (thread != usual, thread)))]
+        offer.favourite, self._paused = current if self._paused and current in offer else usual, False
+        return self.walk.pick()
 
     def value(self, values: Sequence[int], fence: int, thread: int) -> int:
         return self.walk.choose(values)

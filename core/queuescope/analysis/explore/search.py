@@ -7,9 +7,12 @@ thread that has been tried at a step sleeps in the runs that branch off there, u
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from queuescope.analysis.explore.offers import Offer
 from queuescope.analysis.explore.programs import Walkable
+from queuescope.analysis.explore.races import Races
 from queuescope.analysis.explore.steps import Caution, Footprint, Step, conflict
 from queuescope.analysis.explore.walk import Abandoned, Walk
+from queuescope.columns import NONE
 from queuescope.progress import Progress
 
 
@@ -18,10 +21,11 @@ class _Node:
     """A step of the current run, with what is left to try in its place."""
 
     thread: int
-    offered: Sequence[int]
+    offered: tuple[int, list[int]]
+    """The usual thread, and those that had arrived."""
     asleep: dict[int, Footprint]
     answer: int = 0
-    untried: list[int] = field(default_factory=list)
+    untried: dict[int, None] = field(default_factory=dict)
 
 
 class Search:
@@ -42,23 +46,24 @@ class Search:
             self.erratic |= len(walk.steps) < replayed
             if self.erratic:
                 return
-            if (needed := walk.caution_needed()) != self.caution:
+            races = walk.races(progress)
+            if (needed := walk.caution_needed(races)) != self.caution:
                 self.caution, self._nodes = needed, []
                 yield None
                 continue
-            self._note_races(walk, replayed - 1)
+            self._note_races(races, replayed - 1)
             self.finished = not self._turn_back(walk.steps)
             yield walk if walk.calls else None
 
-    def thread(self, steps: Sequence[Step], offered: Sequence[int]) -> int:
-        nodes = self._nodes
+    def thread(self, steps: Sequence[Step], offer: Offer) -> int:
+        nodes, offered = self._nodes, (offer.usual, offer.arrived)
         if len(steps) < len(nodes):
             if offered != nodes[len(steps)].offered:
                 raise Abandoned
             return nodes[len(steps)].thread
         earlier = nodes[-1].asleep if nodes else {}
         asleep = {thread: own for thread, own in earlier.items() if not conflict(own, steps[-1].footprint)}
-        for thread in offered:
+        for thread in offer:
             if thread not in asleep:
                 nodes.append(_Node(thread, offered, asleep))
                 return thread
@@ -71,12 +76,17 @@ class Search:
             raise Abandoned
         return answer
 
-    def _note_races(self, walk: Walk, first_new: int) -> None:
-        for race in walk.races.found:
+    def _note_races(self, races: Races, first_new: int) -> None:
+        """A race needs a note unless a thread that opens it has been tried there, or is to be."""
+        opened: dict[int, int] = {}
+        for race in races.found:
             if race.later >= first_new:
-                node, openers = self._nodes[race.earlier], walk.races.openers(race)
-                if not any(thread in node.asleep or thread in node.untried for thread in openers):
-                    node.untried += openers[:1]
+                row, node = race.earlier, self._nodes[race.earlier]
+                if row not in opened:
+                    opened[row] = races.opened_from(row, [*node.asleep, *node.untried])
+                if race.later < opened[row] and (thread := races.opener(race)) != NONE and thread not in node.asleep:
+                    node.untried[thread] = None
+                    opened[row] = min(opened[row], races.opened_from(row, [thread]))
 
     def _turn_back(self, steps: Sequence[Step]) -> bool:
         """Change the last choice that has an alternative left."""
@@ -87,7 +97,7 @@ class Search:
                 return True
             if node.untried:
                 node.asleep[node.thread] = step.footprint
-                node.thread, node.answer = node.untried.pop(), 0
+                node.thread, node.answer = node.untried.popitem()[0], 0
                 return True
             self._nodes.pop()
         return False

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from queuescope.columns import NONE
+from queuescope.sim.clocks import Clock
 
 READ, ADD, WRITE = 1, 2, 3
 """Reads commute with reads, and additions with additions. Modes combine with `|`; two conflict if that gives WRITE."""
@@ -47,12 +48,23 @@ class Step:
     """One synchronisation call with all that the GPU then does, or one thread's commands in a row on one list."""
 
     thread: int
-    offered: Sequence[int]
-    """The threads that could have gone, with the one that the input's own schedule prefers in front."""
+    usual: int
+    """The thread that the input's own schedule prefers here."""
+    since: int
+    """The first step in whose place its thread was offered."""
     first: int
     """How many calls were made before it."""
-    after: list[int]
-    """Steps without which it could not happen, besides its thread's own."""
+    axis: int
+    seq: int
+    """Its thread's axis, and the `World.seq` of its first call."""
+    woken_by: int
+    """The step that ended its thread's wait, or NONE."""
+    after_all: bool
+    """It follows a wait that gave up, which happens only once all else has. So does every later step."""
+    proved: Clock
+    """What its thread had proved when its last call began."""
+    informers: list[int] = field(default_factory=list)
+    """Steps that its thread has just heard from. They tend to account for all that is new in `proved`."""
     count: int = 0
     """Its calls. A scenario's thread can take a step with none, to get to its next call."""
     on: int = NONE
@@ -69,9 +81,7 @@ Plan = Mapping[int, tuple[int, int]]
 
 def plan_of(steps: Sequence[Step]) -> Plan:
     return {
-        row: (step.thread, step.answer)
-        for row, step in enumerate(steps)
-        if step.answer or step.thread != step.offered[0]
+        row: (step.thread, step.answer) for row, step in enumerate(steps) if step.answer or step.thread != step.usual
     }
 
 

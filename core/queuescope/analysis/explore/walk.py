@@ -1,21 +1,23 @@
 """One run of a program, taken step by step as a guide directs."""
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from operator import attrgetter
 from typing import Protocol
 
 from queuescope.analysis.explore.footprints import Footprints
+from queuescope.analysis.explore.offers import Offer
 from queuescope.analysis.explore.races import Races
 from queuescope.analysis.explore.steps import Caution, Plan, Step, merge
 from queuescope.analysis.explore.uses import Uses
 from queuescope.calls.tables import Calls
 from queuescope.columns import NONE
-from queuescope.sim.clocks import Clock, axes_ahead, tick_of
-from queuescope.sim.objects import Wait
+from queuescope.progress import Progress
+from queuescope.sim.objects import Op, Place, Wait
 from queuescope.sim.world import World
+
+_SEQ = attrgetter("seq")
 
 
 class Abandoned(BaseException):
@@ -23,7 +25,7 @@ class Abandoned(BaseException):
 
 
 class Guide(Protocol):
-    def thread(self, steps: Sequence[Step], offered: Sequence[int]) -> int:
+    def thread(self, steps: Sequence[Step], offer: Offer) -> int:
         """Which thread takes the step after `steps`."""
 
     def answer(self, steps: Sequence[Step]) -> int:
@@ -36,52 +38,48 @@ class Replay:
 
     plan: Plan
 
-    def thread(self, steps: Sequence[Step], offered: Sequence[int]) -> int:
+    def thread(self, steps: Sequence[Step], offer: Offer) -> int:
         thread, _ = self.plan.get(len(steps), (NONE, 0))
-        return thread if thread in offered else offered[0]
+        return thread if thread in offer else offer.usual
 
     def answer(self, steps: Sequence[Step]) -> int:
         return min(self.plan.get(len(steps) - 1, (NONE, 0))[1], len(steps[-1].answers) - 1)
 
 
 class Walk:
-    """For each step call `pick`, then `before` and `after` around its calls."""
+    """For each step add to `offer` and call `pick`, then `before` and `after` around its calls."""
 
     def __init__(
         self, guide: Guide, caution: Caution, world: World, name: Callable[[int], str], known: dict[int, Uses]
     ) -> None:
         self.steps: list[Step] = []
+        self.offer = Offer()
         self.calls: Calls | None = None
         """The calls in the order of the steps, once the run has ended. None if it was abandoned."""
         self._guide, self._caution, self._world, self._name = guide, caution, world, name
         self._footprints = Footprints(world, name, caution, known)
         self._made = 0
         self._seq = world.seq
-        self._starts: list[int] = []
-        """Per step, the `World.seq` of its first call."""
-        self._by_axis: defaultdict[int, list[int]] = defaultdict(list)
-        """Each thread's steps."""
-        self._learnt: list[Clock] = []
-        """Per step, what its thread had proved when its last call began."""
-        self._waits: dict[int, Wait | None] = {}
-        self._owed: dict[int, tuple[int, ...]] = {}
+        self._waited = self._linked = 0
+        self._waits: dict[int, list[Wait]] = {}
+        """By thread, the one that its last step began, if any."""
+        self._blocked: dict[int, Wait | None] = {}
+        self._rows: dict[Place, int] = {}
+        """By call, the step that it ended."""
 
-    def pick(self, offered: Sequence[int]) -> int:
-        w = self._world
-        if w.seq != self._seq:  # A wait gave up, which it does only after all else has happened.
+    def pick(self) -> int:
+        w, offer = self._world, self.offer
+        if gave_up := w.seq != self._seq:
             self._footprints.gpu.catch_up()
-            self._owed = dict.fromkeys(w.threads, tuple(rows[-1] for rows in self._by_axis.values()))
             self._seq = w.seq
-        thread = self._guide.thread(self.steps, offered)
-        after = [*self._owed.pop(thread, ())]
-        if wait := self._waits.pop(thread, None):
-            after.append(bisect_right(self._starts, wait.ended_seq) - 1)
-        rows = self._by_axis[w.threads[thread].strand.axis]
-        self._learnt.append(self._learnt[rows[-1]] if rows else 0)
-        rows.append(len(self.steps))
-        self._starts.append(w.seq + 1)
-        self.steps.append(Step(thread, offered, self._made, after))
-        self._follow_proof()
+        thread, usual = self._guide.thread(self.steps, offer), offer.usual
+        strand, wait = w.threads[thread].strand, self._blocked.pop(thread, None)
+        woken_by = bisect_right(self.steps, wait.ended_seq, key=_SEQ) - 1 if wait else NONE
+        step = Step(
+            thread, usual, offer.take(thread), self._made, strand.axis, w.seq + 1, woken_by, gave_up, strand.clock
+        )
+        self._hear(step, (each.releaser for each in self._waits.pop(thread, ())))
+        self.steps.append(step)
         return thread
 
     def choose(self, answers: Sequence[int]) -> int:
@@ -95,25 +93,28 @@ class Walk:
         self._footprints.gpu.timing_matters = True
 
     def before(self, forms: Collection[int], on: int, count: int = 1) -> None:
-        step = self.steps[-1]
-        self._follow_proof()
+        step, w = self.steps[-1], self._world
+        step.proved = w.threads[step.thread].strand.clock
+        self._hear(step, (creation for creation, _ in w.links[self._linked :]))
+        self._waited, self._linked = len(w.waits), len(w.links)
         step.on, step.count, self._made = on, step.count + count, self._made + count
-        self._footprints.before(forms, on, self._world.threads[step.thread])
+        self._footprints.before(forms, on, w.threads[step.thread])
 
     def after(self) -> None:
-        step = self.steps[-1]
+        step, w = self.steps[-1], self._world
         merge(step.footprint, self._footprints.after().items())
-        self._waits[step.thread], self._seq = self._world.threads[step.thread].blocked, self._world.seq
+        self._blocked[step.thread], self._seq = w.threads[step.thread].blocked, w.seq
+        self._waits[step.thread], self._rows[w.now] = w.waits[self._waited : self._waited + 1], len(self.steps) - 1
 
-    @cached_property
-    def races(self) -> Races:
-        return Races(self.steps)
+    def races(self, progress: Progress) -> Races:
+        return Races(self.steps, self._world.clocks, progress)
 
-    def caution_needed(self) -> Caution:
+    def caution_needed(self, races: Races) -> Caution:
         """The caution that it was run with, and whatever more this run shows to be needed."""
         seen, used = self._footprints, self._caution
-        racing = (self.steps[row] for race in self.races.found for row in race)
-        objects = [step.on for step in racing if step.count > 1] + (seen.rounds.contested() if self.calls else [])
+        racing = (self.steps[row] for race in races.found for row in race)
+        objects = [step.on for step in racing if step.count > 1]
+        objects += seen.rounds.contested(self._world.clocks) if self.calls else []
         partial = self._world.settings.partial  # There, what a wait proves depends on when it is made.
 
         return Caution(
@@ -122,13 +123,6 @@ class Walk:
             objects=used.objects | set(map(self._name, objects)),
         )
 
-    def _follow_proof(self) -> None:
-        """Whatever a thread has proved to be done, it has waited for."""
-        step, clocks = self.steps[-1], self._world.clocks
-        strand, known = self._world.threads[step.thread].strand, self._learnt[-1]
-        self._learnt[-1] = strand.clock
-        while known is not strand.clock and (axis := next(axes_ahead(strand.clock, known), None)) is not None:
-            known = clocks.advance(known, axis, tick := tick_of(strand.clock, axis))
-            if axis != strand.axis and (rows := self._by_axis.get(axis)):
-                step.after.append(cause := rows[bisect_right(rows, tick, key=self._starts.__getitem__) - 1])
-                known = clocks.join(known, self._learnt[cause])  # That step already comes after all that it knew.
+    def _hear(self, step: Step, places: Iterable[Place]) -> None:
+        calls = (place.call if isinstance(place, Op) else place for place in places)
+        step.informers += [self._rows[call] for call in calls if call in self._rows]

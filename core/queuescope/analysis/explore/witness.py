@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -11,6 +12,7 @@ import xxhash
 
 from queuescope.analysis.explore.marks import Marks, marks_of
 from queuescope.analysis.explore.programs import Program
+from queuescope.analysis.explore.races import Race
 from queuescope.analysis.explore.steps import Caution, Plan
 from queuescope.analysis.explore.walk import Replay, Walk
 from queuescope.calls import vocabulary as v
@@ -86,7 +88,7 @@ class Witnesses:
         return self._program.simulate(calls, self._progress)
 
     def _witness(self, clean: _Run, faulty: _Run, parting: int) -> Witness:
-        text, early, overtaken = _decisive(clean, faulty, parting)
+        text, early, overtaken = _decisive(clean, faulty, parting, self._progress)
         given = self._program.given.calls.origin
         # Pictures find their capture by its digest, so another schedule needs another.
         digest = xxhash.xxh3_64_hexdigest(given.digest.encode() + faulty.calls.rows.thread.tobytes() + text.encode())
@@ -105,7 +107,7 @@ def _row_of(marks: Marks, capture: Capture) -> int:
     return next((row for row, own in enumerate(marks_of(capture)) if own & marks), NONE)
 
 
-def _decisive(clean: _Run, faulty: _Run, parting: int) -> tuple[str, int, int]:
+def _decisive(clean: _Run, faulty: _Run, parting: int, progress: Progress) -> tuple[str, int, int]:
     """The two runs are the same up to the step `parting`. Gives the words and the two calls of a `Witness`."""
     steps, usual = faulty.walk.steps, clean.walk.steps
     step = steps[min(parting, len(steps) - 1)]
@@ -115,8 +117,10 @@ def _decisive(clean: _Run, faulty: _Run, parting: int) -> tuple[str, int, int]:
     now, then = _identities(faulty), _identities(clean)
     place_now = {identity: each.first for identity, each in zip(now, steps, strict=True) if each.count}
     place_then = {identity: each.first for identity, each in zip(then, usual, strict=True) if each.count}
-    pairs = [(now[race.earlier], now[race.later]) for race in faulty.walk.races.found if race.earlier >= parting]
-    pairs += [(then[race.later], then[race.earlier]) for race in clean.walk.races.found if race.earlier >= parting]
+    pairs = chain(
+        ((now[earlier], now[later]) for earlier, later in _races_from(parting, faulty, progress)),
+        ((then[later], then[earlier]) for earlier, later in _races_from(parting, clean, progress)),
+    )
     never = len(faulty.calls) + len(clean.calls)
     for first, second in pairs:
         early, overtaken = place_now.get(first, never), place_now.get(second, never)
@@ -125,8 +129,12 @@ def _decisive(clean: _Run, faulty: _Run, parting: int) -> tuple[str, int, int]:
             return text, early, NONE if overtaken == never else overtaken
     threads = faulty.calls.threads
     early = next((each.first for each in steps[parting:] if each.thread == step.thread and each.count), NONE)
-    ahead, behind = (with_noun("thread", threads[each]) for each in (step.thread, step.offered[0]))
+    ahead, behind = (with_noun("thread", threads[each]) for each in (step.thread, step.usual))
     return f"{ahead} runs ahead of {behind}", early, NONE
+
+
+def _races_from(parting: int, run: _Run, progress: Progress) -> list[Race]:
+    return [race for race in run.walk.races(progress).found if race.earlier >= parting]
 
 
 def _identities(run: _Run) -> Sequence[tuple[str, int]]:
