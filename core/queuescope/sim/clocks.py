@@ -8,7 +8,11 @@ one that starts a thread for every job, has trees of pages. Clocks share the bra
 operation costs what its clocks differ in, however many axes there are.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
 
 Clock = int | tuple["Clock", ...]
 """A page, or a page followed by its branches. Page n > 0 is page (n - 1) // 8 of branch (n - 1) % 8."""
@@ -85,6 +89,37 @@ class Clocks:
             ahead = ((a | self._guards) - b) & self._guards
             return a ^ (a ^ b) & ahead - (ahead >> _BITS - 1)
         return _combine(self.meet, a, b) if a and b else 0
+
+
+class Fold(Generic[T]):
+    """Unites a value for each tick of a clock. It remembers branches, so a clock costs only what is new in it."""
+
+    def __init__(self, value: Callable[[int, int], T], unite: Callable[[list[T]], T], nothing: T) -> None:
+        """`value` takes an axis and a tick. Only the axes that `change` has named count."""
+        self._value, self._unite, self._nothing = value, unite, nothing
+        self._axes: defaultdict[int, set[int]] = defaultdict(set)
+        """By page."""
+        self._made: dict[tuple[int, int, int], tuple[T, Clock]] = {}
+
+    def of(self, clock: Clock, page: int = 0, stride: int = 1) -> T:
+        """The pages of a branch are `page`, and every `stride`th one after it."""
+        if not clock:
+            return self._nothing
+        if (key := (id(clock), page, stride)) not in self._made:
+            if isinstance(clock, int):
+                parts = [self._value(axis, tick_of(clock, axis % _PAGE)) for axis in self._axes[page]]
+            else:
+                parts = [self.of(each, page + n * stride, stride * _BRANCHES) for n, each in enumerate(clock)]
+            self._made[key] = self._unite([self._nothing, *parts]), clock
+        return self._made[key][0]
+
+    def change(self, clock: Clock, axis: int) -> None:
+        """The value of this clock's tick on the axis is new. No other clock has that tick yet."""
+        self._axes[axis // _PAGE].add(axis)
+        page, stride = 0, 1
+        while self._made.pop((id(clock), page, stride), None) and isinstance(clock, tuple):
+            branch, axis = _route(axis)
+            clock, page, stride = clock[branch], page + branch * stride, stride * _BRANCHES
 
 
 def _route(axis: int) -> tuple[int, int]:

@@ -7,10 +7,13 @@ from operator import attrgetter
 
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock, Clocks
+from queuescope.sim.crowds import Crowd
 from queuescope.sim.latest import FEW, Latest
 from queuescope.sim.objects import Event, Signal, Wait
 
 _HIGHEST = attrgetter("highest")
+_CROWD = 64
+"""More chains than this are not looked at one by one."""
 
 
 class _Chain:
@@ -86,8 +89,9 @@ class Fence:
     _last: Latest[Signal] = field(default_factory=Latest)
     _chain_of: dict[int, _Chain] = field(default_factory=dict)
     """Each axis's last signal, and the chain that it joined."""
+    _crowd: Crowd | None = None
 
-    def add(self, signal: Signal) -> None:
+    def add(self, signal: Signal, clocks: Clocks) -> None:
         self.rewound |= signal.value < self.value
         self.value, self.latest = signal.value, signal
         chains = self._chains
@@ -100,6 +104,12 @@ class Fence:
             chain.add(signal)
             insort(chains, chain, key=_HIGHEST)
         self._last.note(signal.axis, signal)
+        if self._crowd:
+            self._crowd.add(signal)
+        elif len(chains) > _CROWD:
+            self._crowd = Crowd(self.initial, clocks)
+            for each in sorted(self.not_known_to(0), key=lambda each: each.seq):
+                self._crowd.add(each)
 
     def _chain_before(self, signal: Signal) -> _Chain:
         for chain in (self._chain_of.get(signal.axis), *self._chains[-FEW:]):
@@ -110,6 +120,8 @@ class Fence:
     def last_ordered_before(self, clock: Clock) -> Signal | None:
         if self.latest is None or not self.latest.in_flight(clock):
             return self.latest
+        if self._crowd:
+            return self._crowd.last_ordered_before(clock)
         known = (chain.signals[count - 1] for chain in self._chains if (count := chain.count_proved(clock)))
         return max(known, key=lambda signal: signal.seq, default=None)
 
@@ -126,6 +138,8 @@ class Fence:
         That is what precedes every signal so far that reaches the value, other than those that were undone by a lower
         one ordered before the wait. A chain's first such signal precedes its others, so it stands for them.
         """
+        if self._crowd and not self._crowd.may_be_undone(value, waiter):
+            return (0, None) if self.initial >= value else self._crowd.reaching(value, self._chains[-1].highest)
         undone: Clock = 0
         reaching = self._chains[bisect_left(self._chains, value, key=_HIGHEST) :]
         # Only what the waiter has proved can have been undone.

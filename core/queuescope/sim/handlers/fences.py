@@ -21,7 +21,7 @@ _DEVICE_REMOVED = 2**64 - 1
 def signal(w: World, fence_id: int, made: Signal) -> None:
     fence = w.fences[fence_id]
     w.judge(hooks.SIGNAL, fence, made)
-    fence.add(made)
+    fence.add(made, w.clocks)
     events: dict[Event, None] = {}
     while fence.waiting and fence.waiting[0][0] <= made.value:
         value, _, waiting = heappop(fence.waiting)
