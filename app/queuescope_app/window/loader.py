@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,8 @@ from queuescope_app.background.worker import Failed
 from queuescope_app.timeline.index import TimelineIndex, index_of
 from queuescope_app.window import reading
 
+_OPENED_AT_ONCE = 4 * 10**6
+"""In bytes. A larger file may list so many threads that its manifest takes a while."""
 _PAINTED_AT_ONCE = 2 * 10**6
 """With more slices than this, the timeline's columns are read before it is shown."""
 _WAIT_OR_LANE = 1000
@@ -84,11 +87,19 @@ class Loader(QObject):
             self._work.cancel()
 
     def _open(self, file: Path) -> None:
+        read = partial(open_capture, file, self._options.limits, spill=True)
         try:
-            opened = Opened(open_capture(file, self._options.limits, spill=True), file, self._folder)
-        except QueuescopeError as error:
+            if file.stat().st_size <= _OPENED_AT_ONCE:
+                self._read_ahead(Opened(read(), file, self._folder))
+                return
+        except (QueuescopeError, OSError) as error:
             self._fail(Failed.of(error))
             return
+        task = Task(self, lambda progress: read())
+        task.succeeded.connect(lambda capture: self._read_ahead(Opened(capture, file, self._folder)))
+        self._watch(task)
+
+    def _read_ahead(self, opened: Opened) -> None:
         capture = opened.capture
         if len(capture.slices) + _WAIT_OR_LANE * (len(capture.waits) + len(capture.lanes)) <= _PAINTED_AT_ONCE:
             self._prepare(opened)

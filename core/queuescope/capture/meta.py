@@ -9,13 +9,16 @@ from queuescope.capture.enums import LaneKind
 Severity = Literal["error", "warning", "hint"]
 
 
-class Lane(msgspec.Struct, frozen=True):
+class Lane(msgspec.Struct, frozen=True, gc=False):
     """Threads come first, so a thread's id is its lane; then direct, compute and copy queues."""
 
     name: str
     kind: LaneKind
     queue: int
     """The queue or immediate context, or NONE."""
+
+    def __post_init__(self) -> None:
+        """Running Python lets other threads, such as a window's, go on while very many lanes are decoded."""
 
 
 class Finding(msgspec.Struct, frozen=True):

@@ -3,10 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from queuescope.arrays import ranges
 from queuescope.columns import Ints
-
-_BLOCK = 128
 
 
 class Lookup:
@@ -24,19 +21,3 @@ class Lookup:
         # Given Python's integers, numpy would first convert all the keys to 64 bits.
         low, high = self._keys.searchsorted(np.array([first, stop], self._keys.dtype))
         return self._rows[low:high]
-
-
-class Spans:
-    """Some rows that last from `starts` to `ends`, and may overlap. Blocks of them are ruled out at a time."""
-
-    def __init__(self, starts: Ints, ends: Ints, rows: Ints) -> None:
-        self._starts, self._ends = starts, ends
-        self._rows = rows.astype(np.int32)[np.argsort(starts[rows], kind="stable")]
-        self._first_starts = starts[self._rows[::_BLOCK]]
-        self._last_ends = np.maximum.reduceat(ends[self._rows], np.arange(0, len(rows), _BLOCK))
-
-    def at(self, time: int) -> Ints:
-        """Those that start no later and end no earlier, in order."""
-        firsts = _BLOCK * np.flatnonzero(self._last_ends[: self._first_starts.searchsorted(time, "right")] >= time)
-        rows = self._rows[ranges(firsts, np.minimum(len(self._rows) - firsts, _BLOCK))[1]]
-        return np.sort(rows[(self._starts[rows] <= time) & (self._ends[rows] >= time)])

@@ -5,20 +5,28 @@ from functools import partial
 from importlib import import_module
 from itertools import chain
 
+import numpy as np
+
 from queuescope.calls.form import arguments_of
 from queuescope.calls.vocabulary import FORMS
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
 from queuescope.debug import breakpoints, index, stepping, timing, view, why
 from queuescope.debug.order import Moment, first_execution
-from queuescope.debug.state import fences, lanes, objects, queries
+from queuescope.debug.state import fences, lanes, objects, queries, waiting
 from queuescope.progress import Progress
 
-_STATES = (lanes.queues_at, lanes.threads_at, fences.fences_at, queries.open_queries)
+_STATES = (
+    partial(lanes.threads_at, lanes=np.zeros(1, int)),
+    partial(waiting.blocking_waits_at, most=1),
+    fences.fences_at,
+    queries.open_queries,
+)
 _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     objects.build_long_histories,  # It needs the most memory, so it goes while least is held.
     partial(first_execution, call=0),
     *(partial(state_at, moment=Moment(0, 0)) for state_at in _STATES),
+    lanes.backlogs,
     partial(lanes.liveliest_queues, start=0, end=0, most=1),
     partial(timing.usage, start=0, end=0),
     partial(timing.critical_path, frame=0),

@@ -1,7 +1,6 @@
 """Why something waits, and why two events race."""
 
 from queuescope.capture.enums import Status, WaitKind
-from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.capture.words import duration_text, reason
 from queuescope.columns import NONE
@@ -10,7 +9,7 @@ from queuescope.debug.order import ancestors
 from queuescope.debug.pages.links import event_link, finding_message, placed_link, wait_link
 from queuescope.debug.pages.page import Heading, Page, Paragraph, Row, Styled, Table, Text, facts, note
 from queuescope.debug.session import Session
-from queuescope.debug.state.lanes import waits_at
+from queuescope.debug.state.waiting import blocking_waits_at
 from queuescope.debug.why import (
     Hop,
     chain,
@@ -33,8 +32,7 @@ def why_page(session: Session) -> Page:
     if session.finding != NONE:
         return _finding(capture, session.occurrence)
     page = _delay(capture, event) if event != NONE else []
-    waits = waits_at(capture, session.moment)
-    if waiting := waits[~are_idle(capture, waits)][:_MOST_HOPS].tolist():
+    if waiting := blocking_waits_at(capture, session.moment, _MOST_HOPS).tolist():
         rows = [Row((lane_name(capture, int(capture.waits.lane[row])), wait_link(capture, row))) for row in waiting]
         page += [Heading("Waiting at this step"), Table(rows)]
     return page or [note("Select a hatched hold, a blocked call or a finding to trace it back to its cause.")]

@@ -8,7 +8,7 @@ from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints
 from queuescope.debug.order import Moment, steps_of
-from queuescope.debug.state.lanes import waits_at
+from queuescope.debug.state.waiting import fence_waits_at
 
 _PENDING_SHOWN = 4
 
@@ -45,13 +45,13 @@ def fences_at(capture: Capture, moment: Moment, most: int | None = None) -> list
     steps = _signal_steps(capture)
     fences, now = steps.fences, (steps.fences << 32) + moment.step + 1
     latest, stop = steps.done_keys.searchsorted(now, "right") - 1, steps.called_keys.searchsorted(now, "right")
-    waiting = waits_at(capture, moment)
-    busy = (stop > latest + 1) | np.isin(fences, waits.cause[waiting])
+    waiting = fence_waits_at(capture, moment)
+    busy = (stop > latest + 1) | np.isin(fences, causes := waits.cause[waiting])
     found = []
     for at in np.sort(np.lexsort(((fences << 32) - steps.done_keys[latest], ~busy))[:most]):
         fence, row = int(fences[at]), latest[at]
         pending = np.flatnonzero(steps.called[row + 1 : stop[at]] <= moment.step)
-        waiters = tuple(waiting[waits.cause[waiting] == fence].tolist())
+        waiters = tuple(waiting[causes == fence].tolist())
         event = NONE if signals.call[row] == NONE else int(signals.event[row])
         shown = tuple((row + 1 + pending[:_PENDING_SHOWN]).tolist())
         found.append(FenceState(fence, int(signals.value[row]), event, shown, len(pending), waiters))

@@ -5,21 +5,21 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from queuescope.arrays import pick, prefix_sums, stable_order
-from queuescope.capture.bulk import calls_of_events
+from queuescope.arrays import longs, pick, prefix_sums, stable_order
 from queuescope.capture.caching import per_capture
-from queuescope.capture.enums import NodeKind, Status, WaitKind
+from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.file.spill import spilled
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.capture.tables import Cpu, Nodes
 from queuescope.columns import NONE, Ints, Mask
-from queuescope.debug.index import real_waits
-from queuescope.debug.lookup import Spans
 from queuescope.debug.order import END, Moment, first_where, lane_nodes, steps_of
 from queuescope.debug.state.lives import lanes_in_use, queue_lanes, thread_lanes
+from queuescope.debug.state.waiting import blocking_waits_at, lane_waits_at
 
 _QUEUED_SHOWN = 3
+_THREADS_TRIED = 1024
+"""Of those in use, how many are looked at to find some that are running."""
 _BLOCK = 1024
 
 ThreadActivity = Literal["blocked", "running", "not started", "idle", "finished"]
@@ -77,21 +77,12 @@ def backlogs(capture: Capture) -> dict[int, Backlog]:
     return found
 
 
-def waits_at(capture: Capture, moment: Moment) -> Ints:
-    """The rows of `Waits` that have begun and not ended."""
-    waits, rows = capture.waits, _wait_spans(capture).at(moment.time)
-    event, releaser, steps = waits.event[rows], waits.releaser[rows], capture.places.step
-    opener = np.where(waits.kind[rows] == WaitKind.OPEN_LIST, calls_of_events(capture, event), event)
-    begun = (waits.start[rows] < moment.time) | (steps[opener] <= moment.step)
-    over = np.where(releaser == NONE, waits.end[rows] == moment.time, steps[releaser] <= moment.step)
-    return rows.compress(begun & ~(over & waits.ended[rows]))
-
-
 def queues_at(capture: Capture, moment: Moment, lanes: Ints | None = None) -> list[QueueState]:
     """Those of these lanes, or all."""
-    waiting, found = waits_at(capture, moment), []
+    lanes = longs(queue_lanes(capture)) if lanes is None else lanes
+    waiting, found = lane_waits_at(capture, moment, lanes), []
     waiting_lanes = capture.waits.lane[waiting]
-    for lane in queue_lanes(capture) if lanes is None else lanes.tolist():
+    for lane in lanes.tolist():
         backlog = backlogs(capture)[lane]
         begun = int(backlog.begun.searchsorted(moment.step, "right"))
         stop = int(backlog.none_given_before.searchsorted(moment.step, "right"))
@@ -122,9 +113,13 @@ def threads_at(capture: Capture, moment: Moment, lanes: Ints | None = None) -> l
 
 def liveliest_threads(capture: Capture, moment: Moment, most: int) -> Ints:
     """Their lanes. If there are too many, the blocked come first, and then the running."""
-    lanes = lanes_in_use(capture, thread_lanes(capture), moment.time, moment.time, most)
-    if len(thread_lanes(capture)) <= most:
-        return lanes
+    threads = thread_lanes(capture)
+    if len(threads) <= most:
+        return longs(threads)
+    blocked = capture.waits.lane[blocking_waits_at(capture, moment, most)]
+    lanes: Ints = blocked[blocked < len(threads)]
+    if len(lanes) < most:
+        lanes = np.union1d(lanes, lanes_in_use(capture, threads, moment.time, moment.time, most)[:_THREADS_TRIED])
     activity = np.minimum(_thread_columns(capture, moment, lanes)[0], _NOT_STARTED)
     return lanes[np.argsort(activity.astype(np.uint8), kind="stable")[:most]]
 
@@ -149,9 +144,9 @@ def _thread_columns(capture: Capture, moment: Moment, lanes: Ints) -> tuple[Ints
     over[made > first] &= ~_under_way(capture.cpu, begun, steps[begun], moment)
     activity[over] = _FINISHED
 
-    waiting, by_lane = waits_at(capture, moment), np.full(len(capture.lanes), NONE)
-    by_lane[capture.waits.lane[waiting]] = waiting
-    wait = by_lane[lanes]
+    waiting = lane_waits_at(capture, moment, lanes)
+    by_lane = dict(zip(capture.waits.lane[waiting].tolist(), waiting.tolist(), strict=True))
+    wait = longs(by_lane.get(lane, NONE) for lane in lanes.tolist())
     blocked = wait != NONE
     activity[blocked] = np.where(are_idle(capture, wait[blocked]), _IDLE, _BLOCKED)
     event[blocked] = capture.waits.event[wait[blocked]]
@@ -163,11 +158,6 @@ def _calls_by_thread(capture: Capture) -> tuple[Ints, Ints]:
     """The calls, sorted by thread, and where each thread's begin."""
     threads, count = capture.calls.rows.thread, len(capture.calls.threads)
     return spilled(stable_order(threads).astype(np.int32)), prefix_sums(np.bincount(threads, minlength=count))
-
-
-@per_capture
-def _wait_spans(capture: Capture) -> Spans:
-    return Spans(capture.waits.start, capture.waits.end, real_waits(capture))
 
 
 def _under_way(table: Cpu | Nodes, rows: Ints | int, steps: Ints, moment: Moment) -> Mask:

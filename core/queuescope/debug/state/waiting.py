@@ -1,0 +1,85 @@
+"""The waits that have begun and not ended, as rows of `Waits`. Of very many, a page needs only a few."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from queuescope.arrays import ranges
+from queuescope.capture.bulk import calls_of_events
+from queuescope.capture.caching import per_capture
+from queuescope.capture.enums import WaitKind
+from queuescope.capture.idling import are_idle
+from queuescope.capture.model import Capture
+from queuescope.columns import NONE, Ints
+from queuescope.debug.index import real_waits
+from queuescope.debug.order import Moment
+
+_BLOCK = 128
+_BLOCKS_AT_ONCE = 64
+
+
+class _Blocks:
+    """Some rows, in order. They lie by lane and then by time, so blocks of them can be ruled out by either."""
+
+    def __init__(self, capture: Capture, rows: Ints) -> None:
+        waits, firsts = capture.waits, np.arange(0, len(rows), _BLOCK)
+        self._rows = rows.astype(np.int32)
+        self._starts = np.minimum.reduceat(waits.start[rows], firsts)
+        self._ends = np.maximum.reduceat(waits.end[rows], firsts)
+        self._lanes = waits.lane[rows[firsts]], np.maximum.reduceat(waits.lane[rows], firsts)
+
+    def near(self, time: int, lanes: Ints | None = None) -> Iterator[Ints]:
+        """In parts, all that last over this time in these sorted lanes, and some others."""
+        blocks = np.flatnonzero((self._starts <= time) & (self._ends >= time))
+        if lanes is not None:
+            lowest, highest = (ends[blocks] for ends in self._lanes)
+            blocks = blocks[lanes.searchsorted(lowest) < lanes.searchsorted(highest, "right")]
+        for at in range(0, len(blocks) or 1, _BLOCKS_AT_ONCE):
+            firsts = _BLOCK * blocks[at : at + _BLOCKS_AT_ONCE]
+            yield self._rows[ranges(firsts, np.minimum(len(self._rows) - firsts, _BLOCK))[1]]
+
+
+def lane_waits_at(capture: Capture, moment: Moment, lanes: Ints) -> Ints:
+    rows = np.concatenate([*_all(capture).near(moment.time, np.sort(lanes))])
+    return _under_way(capture, moment, rows[np.isin(capture.waits.lane[rows], lanes)])
+
+
+def blocking_waits_at(capture: Capture, moment: Moment, most: int) -> Ints:
+    """The first that are not idle. Threads' come before queues'."""
+    found = np.empty(0, np.int32)
+    for rows in _blocking(capture).near(moment.time):
+        if len(found := np.append(found, _under_way(capture, moment, rows))) >= most:
+            break
+    return found[:most]
+
+
+def fence_waits_at(capture: Capture, moment: Moment) -> Ints:
+    return np.concatenate([_under_way(capture, moment, rows) for rows in _for_fences(capture).near(moment.time)])
+
+
+def _under_way(capture: Capture, moment: Moment, rows: Ints) -> Ints:
+    waits, steps = capture.waits, capture.places.step
+    rows = rows[(waits.start[rows] <= moment.time) & (waits.end[rows] >= moment.time)]
+    event, releaser = waits.event[rows], waits.releaser[rows]
+    opener = np.where(waits.kind[rows] == WaitKind.OPEN_LIST, calls_of_events(capture, event), event)
+    begun = (waits.start[rows] < moment.time) | (steps[opener] <= moment.step)
+    over = np.where(releaser == NONE, waits.end[rows] == moment.time, steps[releaser] <= moment.step)
+    return rows.compress(begun & ~(over & waits.ended[rows]))
+
+
+@per_capture
+def _all(capture: Capture) -> _Blocks:
+    return _Blocks(capture, real_waits(capture))
+
+
+@per_capture
+def _blocking(capture: Capture) -> _Blocks:
+    rows = real_waits(capture)
+    idle = are_idle(capture, rows)
+    return _Blocks(capture, rows[~idle]) if idle.any() else _all(capture)
+
+
+@per_capture
+def _for_fences(capture: Capture) -> _Blocks:
+    rows = real_waits(capture)
+    return _Blocks(capture, rows[np.isin(capture.waits.cause[rows], capture.signals.fence)])
