@@ -100,7 +100,7 @@ def lanes(window: MainWindow) -> Steps:
     view = window.session.view
     for change in (view.set_collapsed, view.set_pinned, view.set_hidden):
         yield from (partial(change, 0, on) for on in (True, False))
-    yield from (partial(view.arrange, view.hidden, each, view.pinned) for each in (frozenset[int](), view.collapsed))
+    yield from (partial(view.arrange, view.hidden, each, view.pinned) for each in ((), view.collapsed))
 
 
 def expand_all(window: MainWindow) -> Steps:

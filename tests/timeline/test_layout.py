@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from queuescope.debug.lane_sets import Lanes
 from queuescope_app import theme
 from queuescope_app.timeline.index import index_of
 from queuescope_app.timeline.layout import Layout, NoteRoom
@@ -17,7 +18,7 @@ from support.programs import random_program
 def test_each_band_begins_where_the_one_above_ends(qapp, seed):
     rng, (settings, calls) = random.Random(seed), random_program(seed)
     scene = Scene(index_of(run(*calls, **settings)), theme.current(), 0, 1)
-    hidden, collapsed, pinned, noted = (frozenset(x for x in scene.index.lanes if rng.random() < 0.3) for _ in range(4))
+    hidden, collapsed, pinned, noted = (Lanes(x for x in scene.index.lanes if rng.random() < 0.3) for _ in range(4))
     layout = Layout(
         replace(scene, hidden=hidden, collapsed=collapsed, pinned=pinned), dict.fromkeys(noted, NoteRoom(2))
     )

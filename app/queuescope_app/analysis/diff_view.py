@@ -11,8 +11,8 @@ from queuescope.analysis.diff import Diff
 from queuescope.analysis.diff.words import Row, Section, caveats, sections, summary
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
+from queuescope.debug.lane_sets import NamedLanes
 from queuescope.debug.session import Session
-from queuescope.debug.view import lane_names
 from queuescope.export.caveats import tally
 from queuescope.output import replacing
 from queuescope_app import theme
@@ -151,10 +151,10 @@ class DiffView(QWidget):
         if self._arranging:
             return
         source, target = self.sessions[lead], self.sessions[1 - lead]
-        names, others, view = lane_names(source.capture), lane_names(target.capture), source.view
-        chosen = ({names[lane] for lane in lanes} for lanes in (view.hidden, view.collapsed, view.pinned))
+        view = source.view
+        chosen = (NamedLanes.of(source.capture, lanes) for lanes in (view.hidden, view.collapsed, view.pinned))
         self._arranging = True
-        target.view.arrange(*(frozenset(lane for lane, name in others.items() if name in each) for each in chosen))
+        target.view.arrange(*(each.found_in(target.capture) for each in chosen))
         self._arranging = False
 
     def _scroll_along(self, lead: int) -> None:

@@ -3,6 +3,7 @@
 import multiprocessing
 import signal
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
@@ -35,7 +36,8 @@ class Background(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer = QTimer(self, interval=1)
+        self._began = time.monotonic()
         self._timer.timeout.connect(self._poll)
         self._timer.start()
 
@@ -54,6 +56,8 @@ class Background(QObject):
         raise NotImplementedError
 
     def _poll(self) -> None:
+        # Short work is noticed at once, and long work is not slowed by being asked.
+        self._timer.setInterval(min(1 + int(30 * (time.monotonic() - self._began)), _POLL_MS))
         while self.running and (report := self._receive()):
             if isinstance(report, Progressed):
                 self.progressed.emit(report)

@@ -117,7 +117,7 @@ def footer(session: Session, theme: Theme, width: float, lines: int, scene: Scen
         parts.append(f"event {capture.call_of(session.selected) + 1}")
     if session.filter:
         parts.append(f"filter: {one_line(session.filter.text, 60)}")
-    if scene and (hidden := len(scene.hidden.intersection(scene.index.lanes))):
+    if scene and (hidden := int(scene.hidden.holds(scene.index.lanes).sum())):
         parts.append(f"{counted(hidden, 'lane')} hidden")
     if scene and (collapsed := len(scene.collapsed - scene.hidden)):
         parts.append(f"{counted(collapsed, 'lane')} collapsed")

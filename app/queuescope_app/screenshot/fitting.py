@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QRectF
 
+from queuescope.arrays import prefix_sums
 from queuescope.columns import NONE
 from queuescope_app.timeline.plan import Plan
 from queuescope_app.timeline.scene import Scene
@@ -38,20 +40,15 @@ def _ever_smaller(scene: Scene, width: float, height: float, grow: bool) -> Iter
     needed = {index.place_of(note.event, note.wait).lane for note in scene.notes}
     if scene.selection != NONE:
         needed.add(index.place(scene.selection).lane)
-    spare = [lane for lane in index.lanes if lane not in needed and lane not in scene.hidden]
-    fences = [lane for lane in spare if index.fence_of(lane) != NONE]
-    threads = [lane for lane in spare if index.is_thread(lane)]
-    queues = [lane for lane in spare if index.fence_of(lane) == NONE and not index.is_thread(lane)]
-    for lanes in (fences + threads, queues):
-        yield (scene := replace(scene, collapsed=scene.collapsed | set(lanes)))
+    spare = index.lanes[~(scene.hidden | needed).holds(index.lanes)]
+    kinds = len(index.capture.calls.threads), len(index.capture.lanes)
+    threads, queues, fences = np.split(spare, spare.searchsorted(kinds))
+    for lanes in (np.append(fences, threads), queues):
+        yield (scene := replace(scene, collapsed=scene.collapsed | lanes))
 
     plan = Plan(scene, QRectF(0, 0, width, 0))
-    excess, hidden = plan.full_height - height, set(scene.hidden)
-    heights = dict(zip(plan.layout.lanes.tolist(), plan.layout.heights.tolist(), strict=True))
-    expendable = sorted([*fences[::-1], *threads[::-1], *queues[::-1]], key=lambda lane: lane in scene.pinned)
-    for lane in expendable if needed else expendable[:-1]:
-        if excess > 0:
-            excess -= heights[lane]
-            hidden.add(lane)
-    yield (scene := replace(scene, hidden=frozenset(hidden)))
+    expendable = np.concatenate((fences[::-1], threads[::-1], queues[::-1]))
+    expendable = expendable[np.argsort(scene.pinned.holds(expendable), kind="stable")][: None if needed else -1]
+    count = prefix_sums(plan.layout.heights_of(expendable)).searchsorted(plan.full_height - height)
+    yield (scene := replace(scene, hidden=scene.hidden | expendable[:count]))
     yield replace(scene, collapsed=scene.collapsed | needed)

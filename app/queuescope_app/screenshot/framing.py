@@ -4,6 +4,7 @@ import msgspec
 
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
+from queuescope.debug.lane_sets import Lanes
 from queuescope.debug.pose import Pose
 from queuescope.debug.session import Session
 from queuescope_app.timeline.index import TimelineIndex, index_of
@@ -23,8 +24,8 @@ def finding_session(capture: Capture, occurrence: int) -> Session:
     session.select_finding(finding, occurrence - capture.findings[finding].first)
     if notes := story_of(capture, occurrence).notes:
         session.view.show(*extent_of(index, notes))
-        hidden = frozenset(index.lanes) - _involved(index, notes, occurrence, session.view.start, session.view.end)
-        session.view.arrange(hidden, frozenset(), frozenset())
+        hidden = Lanes(index.lanes) - _involved(index, notes, occurrence, session.view.start, session.view.end)
+        session.view.arrange(hidden, (), ())
     return session
 
 

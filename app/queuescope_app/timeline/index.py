@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from heapq import nsmallest
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from queuescope.arrays import longs, stable_order
+from queuescope.arrays import groups, longs, stable_order, stretches
 from queuescope.calls.enums import Kind
 from queuescope.capture.enums import ArrowKind, LaneKind, Status, WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints
 from queuescope.debug.index import arrows_by_end, real_waits
-from queuescope_app.timeline.intervals import Intervals, Moments, Range, alike, rows_by_lane, trimmed
+from queuescope_app.timeline.intervals import Intervals, LaneRows, Moments, Range, alike, trimmed
 
 MAX_FENCE_PLOTS = 200
 _MAX_BUSIEST = 8
@@ -63,21 +62,24 @@ class TimelineIndex:
         return self._names[string]
 
     @cached_property
-    def tracks(self) -> dict[int, list[Range]]:
-        """By lane, its ranges of `Slices` from the top."""
+    def tracks(self) -> LaneRows:
+        """Ranges of `Slices`."""
         table = self.capture.tracks
-        found: dict[int, list[Range]] = {}
-        for lane, first, stop in zip(table.lane.tolist(), table.first.tolist(), table.stop.tolist(), strict=True):
-            found.setdefault(lane, []).append((first, stop))
-        return found
+        return LaneRows(table.lane, table.first, table.stop)
 
     @cached_property
     def busiest(self) -> dict[LaneKind, list[Range]]:
         """Of each kind, the main tracks of the few lanes that have the most bars."""
-        found: dict[LaneKind, list[Range]] = {}
-        for lane, ranges in self.tracks.items():
-            found.setdefault(self.capture.lanes[lane].kind, []).append(ranges[-1 if self.is_thread(lane) else 0])
-        return {kind: nsmallest(_MAX_BUSIEST, own, key=lambda each: each[0] - each[1]) for kind, own in found.items()}
+        tracks, lanes = self.tracks, self.capture.lanes
+        first, stop = stretches(tracks.lane)
+        main = np.where(tracks.lane[first] < len(self.capture.calls.threads), stop - 1, first)
+        kinds = longs(lane.kind for lane in lanes)[tracks.lane[main]]
+        found = {}
+        for kind, rows in groups(kinds):
+            own = main[rows]
+            own = own[np.argsort(tracks.first[own] - tracks.stop[own], kind="stable")[:_MAX_BUSIEST]]
+            found[LaneKind(kind)] = list(zip(tracks.first[own].tolist(), tracks.stop[own].tolist(), strict=True))
+        return found
 
     @cached_property
     def holds(self) -> Intervals:
@@ -90,7 +92,7 @@ class TimelineIndex:
             rows, depth = rows[order], depth[order]
         # An endless one goes on past the end of the run, so that it shows even if it began there.
         end = np.where(waits.ended[rows], waits.end[rows], np.iinfo(np.int64).max // 2)
-        return Intervals(waits.start[rows], end, rows, rows_by_lane(waits.lane[rows], depth)).flattened()
+        return Intervals(waits.start[rows], end, rows, LaneRows.of(waits.lane[rows], depth)).flattened()
 
     def is_held(self, event: int) -> bool:
         at = int(self._held.searchsorted(event))
@@ -109,7 +111,7 @@ class TimelineIndex:
         for first, stop in alike(lane):
             start[first:stop], end[first:stop] = trimmed(start[first:stop], end[first:stop])
         kept = end > start
-        return Intervals(start[kept], end[kept], rows[kept], rows_by_lane(lane[kept], lane[kept]))
+        return Intervals(start[kept], end[kept], rows[kept], LaneRows.of(lane[kept], lane[kept]))
 
     @cached_property
     def submit_arrows(self) -> Moments:
@@ -163,27 +165,21 @@ class TimelineIndex:
         return max(lane - len(self.capture.lanes), NONE)
 
     @cached_property
-    def lanes(self) -> list[int]:
-        return [*range(len(self.capture.lanes)), *map(self.fence_lane, self.fences)]
+    def lanes(self) -> Ints:
+        return np.append(np.arange(len(self.capture.lanes)), longs(map(self.fence_lane, self.fences)))
 
     @cached_property
-    def lane_shapes(self) -> tuple[Ints, Ints, list[int]]:
-        """`lanes`, a number for each that lanes with the same rows share, and one lane for each number."""
-        shapes: dict[tuple[int, ...], int] = {}
-        tracks, holds, queued, plain = self.tracks, self.holds.rows, self.queued.rows, len(self.capture.lanes)
-        threads, examples, numbers = len(self.capture.calls.threads), list[int](), []
-        for lane in self.lanes:
-            own = holds.get(lane, [])
-            rows = (
-                len(tracks.get(lane, ())),
-                len(queued.get(lane, ())),
-                len(own),
-                bool(own) and self.covers_bars(own[0]),
-            )
-            numbers.append(shapes.setdefault((lane < threads, lane < plain, *rows), len(shapes)))
-            if len(shapes) > len(examples):
-                examples.append(lane)
-        return longs(self.lanes), longs(numbers), examples
+    def lane_shapes(self) -> tuple[Ints, list[int]]:
+        """For each of `lanes`, a number that lanes with the same rows share; and one lane for each number."""
+        capture, holds, count = self.capture, self.holds.rows, len(self.lanes)
+        covered = np.zeros(count, np.bool_)
+        covered[holds.lane[capture.waits.kind[self.holds.source[holds.first]] != WaitKind.OPEN_LIST]] = True
+        sides = np.searchsorted((len(capture.calls.threads), len(capture.lanes)), self.lanes, "right")
+        keys = 2 * sides + covered
+        for counts in (rows.counts(count) for rows in (self.tracks, self.queued.rows, holds)):
+            keys = keys * (counts.max(initial=0) + 1) + counts
+        _, examples, numbers = np.unique(keys, return_index=True, return_inverse=True)
+        return numbers, self.lanes[examples].tolist()
 
     def lane_name(self, lane: int) -> str:
         fence = self.fence_of(lane)
@@ -199,7 +195,7 @@ class TimelineIndex:
     def depth_at(self, lane: int, time: int) -> int:
         """The deepest track with a bar at that time; 0 if there is none."""
         slices = self.capture.slices
-        for depth, (first, stop) in reversed(list(enumerate(self.tracks.get(lane, ())))):
+        for depth, (first, stop) in reversed(list(enumerate(self.tracks[lane]))):
             row = first + int(slices.end[first:stop].searchsorted(time))
             if row < stop and slices.start[row] <= time:
                 return depth
@@ -259,7 +255,7 @@ class TimelineIndex:
             time = capture.meta.duration if given_up == NONE else given_up
             return Place(capture.lane_of(call) if lane == NONE else lane, time, time, NONE)
         slices = capture.slices
-        for depth, (first, stop) in reversed(list(enumerate(self.tracks.get(lane, ())))):
+        for depth, (first, stop) in reversed(list(enumerate(self.tracks[lane]))):
             starts = slices.start[first:stop]
             if event in slices.event[first + starts.searchsorted(start) : first + starts.searchsorted(start, "right")]:
                 return Place(lane, start, end, depth)
@@ -274,8 +270,8 @@ class TimelineIndex:
     def _hold_items(self) -> Ints:
         """Per row of `Waits`, its own item of `holds`, or NONE."""
         items = np.full(len(self.capture.waits), NONE, np.int32)
-        for own in map(self.holds.items_of, self.holds.rows):
-            items[self.holds.source[own]] = own
+        count = self.holds.rows.stop.max(initial=0)
+        items[self.holds.source[:count]] = np.arange(count)
         return items
 
     @cached_property

@@ -1,6 +1,5 @@
 """Stretches and points of time, arranged for search."""
 
-from bisect import bisect_right
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,35 +11,56 @@ Range = tuple[int, int]
 
 
 @dataclass(frozen=True)
+class LaneRows:
+    """Ranges of some table, sorted by lane and then from the top."""
+
+    lane: Ints
+    first: Ints
+    stop: Ints
+
+    @classmethod
+    def of(cls, lanes: Ints, depths: Ints) -> "LaneRows":
+        first, stop = stretches(lanes, depths)
+        return cls(lanes[first], first, stop)
+
+    def __getitem__(self, lane: int) -> list[Range]:
+        own = slice(*self.lane.searchsorted(np.array([lane, lane + 1], self.lane.dtype)))
+        return list(zip(self.first[own].tolist(), self.stop[own].tolist(), strict=True))
+
+    def counts(self, lanes: int) -> Ints:
+        return np.bincount(self.lane, minlength=lanes)
+
+
+@dataclass(frozen=True)
 class Intervals:
     """Rows of intervals that never overlap, from a table whose row each names in `source`."""
 
     start: Ints
     end: Ints
     source: Ints
-    rows: dict[int, list[Range]]
-    """By lane, from the top."""
+    rows: LaneRows
     flat: dict[int, Range] = field(default_factory=dict)
     """For a lane of several rows, a further one that stands for them all: each interval less what earlier ones hide."""
 
     def flattened(self) -> "Intervals":
         parts, flat, count = [(self.start, self.end, self.source)], {}, len(self.start)
-        for lane, rows in self.rows.items():
-            if len(rows) > 1:
-                items = Moments.of(self.start, self.items_of(lane)).source
-                start, end = trimmed(self.start[items], self.end[items])
-                kept = end > start
-                parts.append((start[kept], end[kept], self.source[items][kept]))
-                flat[lane] = count, (count := count + int(np.count_nonzero(kept)))
+        for lane in np.flatnonzero(self.rows.counts(0) > 1).tolist():
+            items = Moments.of(self.start, self.items_of(lane)).source
+            start, end = trimmed(self.start[items], self.end[items])
+            kept = end > start
+            parts.append((start[kept], end[kept], self.source[items][kept]))
+            flat[lane] = count, (count := count + int(np.count_nonzero(kept)))
         start, end, source = map(np.concatenate, zip(*parts, strict=True))
         return Intervals(start, end, source, self.rows, flat)
 
     def items_of(self, lane: int) -> Ints:
         """Those of all its rows."""
-        return np.arange(self.rows[lane][0][0], self.rows[lane][-1][1])
+        rows = self.rows[lane]
+        return np.arange(rows[0][0], rows[-1][1])
 
     def depth_of(self, lane: int, item: int) -> int:
-        return bisect_right(self.rows[lane], item, key=lambda row: row[0]) - 1
+        rows = self.rows
+        return int(rows.first.searchsorted(item, "right") - 1 - rows.lane.searchsorted(rows.lane.dtype.type(lane)))
 
 
 @dataclass(frozen=True)
@@ -69,10 +89,3 @@ def alike(*keys: Ints) -> list[Range]:
     """The ranges over which no key changes."""
     firsts, stops = stretches(*keys)
     return list(zip(firsts.tolist(), stops.tolist(), strict=True))
-
-
-def rows_by_lane(lanes: Ints, rows: Ints) -> dict[int, list[Range]]:
-    found: dict[int, list[Range]] = {}
-    for first, stop in alike(lanes, rows):
-        found.setdefault(int(lanes[first]), []).append((first, stop))
-    return found

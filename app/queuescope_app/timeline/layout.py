@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from queuescope.arrays import longs, prefix_sums
-from queuescope.columns import NONE, Ints, Mask
+from queuescope.arrays import prefix_sums
+from queuescope.columns import NONE, Ints
 from queuescope_app.timeline.index import TimelineIndex
 from queuescope_app.timeline.intervals import Range
 from queuescope_app.timeline.scene import Scene
@@ -83,13 +83,13 @@ class Layout:
         self.key = self.key_of(scene, note_rows)
         self._scene, self._note_rows, index = scene, note_rows, scene.index
         self._bands: dict[int, Band] = {}
-        lanes, kinds, examples = index.lane_shapes
+        lanes, (kinds, examples) = index.lanes, index.lane_shapes
         # Lanes of one shape are equally tall, so of thousands only a few are measured.
         sizes = [[_band(scene, lane, 0, _NO_NOTES, folded).height for folded in (False, True)] for lane in examples]
-        heights = np.array(sizes, np.int64).reshape(-1, 2)[kinds, _among(lanes, scene.collapsed).astype(np.intp)]
+        heights = np.array(sizes, np.int64).reshape(-1, 2)[kinds, scene.collapsed.holds(lanes).astype(np.intp)]
         for lane, room in note_rows.items():
             heights[lanes == lane] = _band(scene, lane, 0, room, lane in scene.collapsed).height
-        pinned, shown = _among(lanes, scene.pinned), ~_among(lanes, scene.hidden)
+        pinned, shown = scene.pinned.holds(lanes), ~scene.hidden.holds(lanes)
         order = np.concatenate([np.flatnonzero(shown & pinned), np.flatnonzero(shown & ~pinned)])
         self.lanes = lanes[order]
         """Those that are shown, from the top."""
@@ -102,6 +102,11 @@ class Layout:
     @staticmethod
     def key_of(scene: Scene, note_rows: Mapping[int, NoteRoom]) -> object:
         return scene.index, scene.collapsed, scene.hidden, scene.pinned, scene.row_height, note_rows
+
+    def heights_of(self, lanes: Ints) -> Ints:
+        """They must be shown."""
+        heights: Ints = self.heights[self._places[lanes]]
+        return heights
 
     def band(self, lane: int) -> Band | None:
         """None if the lane is not shown."""
@@ -118,10 +123,6 @@ class Layout:
             room = self._note_rows.get(lane, _NO_NOTES)
             self._bands[place] = _band(scene, lane, self._tops.item(place), room, lane in scene.collapsed)
         return self._bands[place]
-
-
-def _among(lanes: Ints, some: frozenset[int]) -> Mask:
-    return np.isin(lanes, longs(some), kind="table")
 
 
 def _band(scene: Scene, lane: int, top: int, notes: NoteRoom, collapsed: bool) -> Band:
@@ -143,13 +144,13 @@ def _band(scene: Scene, lane: int, top: int, notes: NoteRoom, collapsed: bool) -
 
 def _stack_rows(band: Band, index: TimelineIndex, height: int) -> None:
     """A lane's main row, the one that stays when it collapses, is a thread's calls or a queue's submissions."""
-    tracks, holds = index.tracks.get(band.lane, []), index.holds.rows.get(band.lane, [])
+    tracks, holds = index.tracks[band.lane], index.holds.rows[band.lane]
     main = -1 if index.is_thread(band.lane) else 0
     if band.collapsed:
         over = [index.holds.flat[band.lane]] if len(holds) > 1 else holds
     else:
         over = [row for row in holds[:1] if index.covers_bars(row)]
-        band.stack(RowKind.QUEUED, index.queued.rows.get(band.lane, []), _QUEUED_HEIGHT)
+        band.stack(RowKind.QUEUED, index.queued.rows[band.lane], _QUEUED_HEIGHT)
         band.stack(RowKind.HOLDS, holds[len(over) :], height)
     top = band.height
     band.stack(RowKind.BARS, [tracks[main]] if band.collapsed and tracks else tracks, height)

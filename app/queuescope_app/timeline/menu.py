@@ -34,14 +34,14 @@ def fill_menu(menu: QMenu, view: View, index: TimelineIndex, lane: int) -> None:
 
 
 def _fill_lanes(menu: QMenu, view: View, index: TimelineIndex) -> None:
-    threads = frozenset(thread_lanes(index.capture))
-    fences = frozenset(map(index.fence_lane, index.fences))
+    threads = thread_lanes(index.capture)
+    fences = [*map(index.fence_lane, index.fences)]
     menu.addAction("&Show all", view.show_all_lanes).setEnabled(bool(view.hidden))
-    menu.addAction("&Expand all", lambda: view.arrange(view.hidden, frozenset(), view.pinned))
+    menu.addAction("&Expand all", lambda: view.arrange(view.hidden, (), view.pinned))
     menu.addAction("&Collapse threads", lambda: view.arrange(view.hidden, view.collapsed | threads, view.pinned))
     menu.addAction("Hide &fences", lambda: view.arrange(view.hidden | fences, view.collapsed, view.pinned))
     menu.addSeparator()
-    for lane in index.lanes[:_MAX_LISTED]:
+    for lane in index.lanes[:_MAX_LISTED].tolist():
         text = f"{_name(index, lane)} ({lane_noun(index, lane)})"
         _toggle(menu, text, lane not in view.hidden, partial(_set_shown, view, lane))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from queuescope.capture.meta import Bookmark, Severity
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
+from queuescope.debug.lane_sets import NO_LANES, Lanes
 from queuescope.debug.why import Hop
 from queuescope_app.theme import Theme
 from queuescope_app.timeline.index import TimelineIndex
@@ -31,9 +32,9 @@ class Scene:
     theme: Theme
     start: int
     end: int
-    collapsed: frozenset[int] = frozenset()
-    hidden: frozenset[int] = frozenset()
-    pinned: frozenset[int] = frozenset()
+    collapsed: Lanes = NO_LANES
+    hidden: Lanes = NO_LANES
+    pinned: Lanes = NO_LANES
     scroll: int = 0
     """How many pixels of the unpinned lanes are above the top."""
     row_height: int = 18

@@ -1,5 +1,6 @@
 """Waits in which a thread merely has no work yet. They order calls like any other, but are not shown as blocking."""
 
+import msgspec
 import numpy as np
 
 from queuescope.calls.tables import Forms
@@ -11,8 +12,10 @@ from queuescope.columns import Ints, Mask
 
 
 def idle_forms(forms: Forms) -> Mask:
-    mask = np.zeros(len(forms), np.bool_)
-    mask[[row for row in forms.rows(WaitFor) if getattr(forms[row], "idle", False)]] = True
+    # A default is not stored, so the short ones need not be decoded.
+    shortest = len(msgspec.msgpack.encode(WaitFor(event=0, idle=True)))
+    mask: Mask = forms.are(WaitFor) & (np.diff(forms.end, prepend=0) >= shortest)
+    mask[mask] = [getattr(forms[row], "idle", False) for row in np.flatnonzero(mask).tolist()]
     return mask
 
 

@@ -6,6 +6,7 @@ from typing import Self
 from queuescope.capture.meta import Bookmark
 from queuescope.capture.model import Capture
 from queuescope.debug.breakpoints import Breakpoint
+from queuescope.debug.lane_sets import Lanes
 from queuescope.debug.place import Place
 from queuescope.debug.session import Session
 
@@ -20,7 +21,7 @@ class Pose:
     bookmarks: tuple[Bookmark, ...]
     shown: tuple[int, int]
     marked: tuple[int, int] | None
-    lanes: tuple[frozenset[int], frozenset[int], frozenset[int]]
+    lanes: tuple[Lanes, Lanes, Lanes]
     """Those that are hidden, collapsed and pinned."""
     arrow_depth: int
 

@@ -10,13 +10,16 @@ from queuescope.calls.tables import Calls
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.index import objects_named, strings_named
+from queuescope.debug.lane_sets import NamedLanes
 from queuescope.debug.order import END, step_at, step_of
 from queuescope.debug.place import Place, Selection
-from queuescope.debug.view import View, lane_names
+from queuescope.debug.view import View
 from queuescope.errors import InputError
 
 _MOST_COMPARED = 2000
 _Number = Annotated[int, msgspec.Meta(ge=NONE, lt=2**62)]
+
+_LANE_SETS = "hidden", "collapsed", "pinned"
 
 
 class Address(msgspec.Struct, frozen=True, array_like=True):
@@ -93,6 +96,8 @@ class Snapshot(msgspec.Struct, frozen=True, omit_defaults=True):
     hidden: tuple[str, ...] = ()
     collapsed: tuple[str, ...] = ()
     pinned: tuple[str, ...] = ()
+    inverted: tuple[str, ...] = ()
+    """Which of those three name the lanes that are not so."""
     arrow_depth: _Number = 1
     current: Address | None = None
     """None at the end of the run."""
@@ -106,19 +111,16 @@ class Snapshot(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, capture: Capture, place: Place, view: View, lane: int, filter_text: str) -> Self:
-        known = lane_names(capture)
-
-        def names(lanes: frozenset[int]) -> tuple[str, ...]:
-            return tuple(map(known.__getitem__, sorted(known.keys() & lanes)))
-
+        lanes = {key: NamedLanes.of(capture, getattr(view, key)) for key in _LANE_SETS}
         selection, at_end = place.selection, place.step == END
         finding = NONE if selection.occurrence == NONE else capture.occurrences.finding[selection.occurrence]
         return cls(
             shown=None if view.span == view.extent else (view.start, view.end),
             marked=view.marked,
-            hidden=names(view.hidden),
-            collapsed=names(view.collapsed),
-            pinned=names(view.pinned),
+            hidden=lanes["hidden"].names,
+            collapsed=lanes["collapsed"].names,
+            pinned=lanes["pinned"].names,
+            inverted=tuple(key for key in _LANE_SETS if lanes[key].inverted),
             arrow_depth=view.arrow_depth,
             current=None if at_end else Address.of(capture, int(capture.steps.event[place.step])),
             time=0 if at_end else place.time,
@@ -148,11 +150,7 @@ class Snapshot(msgspec.Struct, frozen=True, omit_defaults=True):
         return Place(place.step, min(self.time, capture.meta.duration) if between_steps else place.time, selection)
 
     def arrange(self, capture: Capture, view: View) -> None:
-        def lanes(names: tuple[str, ...]) -> frozenset[int]:
-            wanted = set(names)
-            return frozenset(lane for lane, name in lane_names(capture).items() if name in wanted)
-
-        view.arrange(lanes(self.hidden), lanes(self.collapsed), lanes(self.pinned))
+        view.arrange(*(NamedLanes(getattr(self, key), key in self.inverted).found_in(capture) for key in _LANE_SETS))
         view.set_arrow_depth(self.arrow_depth)
         view.mark(*self.marked or (0, 0))
         view.show(*self.shown or (0, view.extent))

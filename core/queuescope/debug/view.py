@@ -1,11 +1,9 @@
 """What part of a run the timeline shows, and how."""
 
-import numpy as np
+from collections.abc import Iterable
 
-from queuescope.calls.enums import Kind
-from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
-from queuescope.capture.words import with_noun
+from queuescope.debug.lane_sets import NO_LANES, Lanes
 from queuescope.notifier import Notifier
 
 ALL_ARROWS = 1000
@@ -27,10 +25,10 @@ class View:
         self.end = self.extent
         self.marked: tuple[int, int] | None = None
         """The range that the user has selected."""
-        self.hidden: frozenset[int] = frozenset()
+        self.hidden = NO_LANES
         threads = capture.meta.summary.threads
-        self.collapsed = frozenset(range(threads if threads > _MANY_THREADS else 0))
-        self.pinned: frozenset[int] = frozenset()
+        self.collapsed = Lanes(range(threads if threads > _MANY_THREADS else 0))
+        self.pinned = NO_LANES
         self.arrow_depth = 1
         """How many hops of arrows are drawn from the selection."""
         self.range_changed = Notifier()
@@ -81,8 +79,9 @@ class View:
     @property
     def lanes(self) -> list[int]:
         """The lanes that are shown, from the top."""
-        shown = (lane for lane in range(self._lane_count) if lane not in self.hidden)
-        return sorted(shown, key=lambda lane: lane not in self.pinned)
+        shown = Lanes(range(self._lane_count)) - self.hidden
+        rest = shown - self.pinned
+        return [*shown - rest, *rest]
 
     def set_hidden(self, lane: int, on: bool) -> None:
         self.arrange(_with(self.hidden, lane, on), self.collapsed, self.pinned)
@@ -94,9 +93,10 @@ class View:
         self.arrange(self.hidden, self.collapsed, _with(self.pinned, lane, on))
 
     def show_all_lanes(self) -> None:
-        self.arrange(frozenset(), self.collapsed, self.pinned)
+        self.arrange(NO_LANES, self.collapsed, self.pinned)
 
-    def arrange(self, hidden: frozenset[int], collapsed: frozenset[int], pinned: frozenset[int]) -> None:
+    def arrange(self, hidden: Iterable[int], collapsed: Iterable[int], pinned: Iterable[int]) -> None:
+        hidden, collapsed, pinned = Lanes(hidden), Lanes(collapsed), Lanes(pinned)
         if (hidden, collapsed, pinned) != (self.hidden, self.collapsed, self.pinned):
             self.hidden, self.collapsed, self.pinned = hidden, collapsed, pinned
             self.lanes_changed.emit()
@@ -113,13 +113,5 @@ class View:
             self.marked_changed.emit()
 
 
-@per_capture
-def lane_names(capture: Capture) -> dict[int, str]:
-    """All that can be hidden, collapsed or pinned. The plot of fence `f` counts as lane `len(capture.lanes) + f`."""
-    fences = np.flatnonzero(capture.calls.objects.kind == Kind.FENCE).tolist()
-    plots = {len(capture.lanes) + fence: with_noun("fence", capture.calls.name(fence)) for fence in fences}
-    return {row: lane.name for row, lane in enumerate(capture.lanes)} | plots
-
-
-def _with(lanes: frozenset[int], lane: int, on: bool) -> frozenset[int]:
+def _with(lanes: Lanes, lane: int, on: bool) -> Lanes:
     return lanes | {lane} if on else lanes - {lane}

@@ -11,7 +11,7 @@ from queuescope.calls.form import arguments_of
 from queuescope.calls.vocabulary import FORMS
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
-from queuescope.debug import breakpoints, index, stepping, timing, view, why
+from queuescope.debug import breakpoints, index, lane_sets, stepping, timing, why
 from queuescope.debug.order import Moment, first_execution
 from queuescope.debug.state import fences, lanes, objects, queries, waiting
 from queuescope.progress import Progress
@@ -39,7 +39,7 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     lanes.earliest_steps,
     partial(index.strings_with, text=""),
     objects.recording_nodes,
-    view.lane_names,
+    lane_sets.lane_names,
 )
 
 
