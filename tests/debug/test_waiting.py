@@ -20,7 +20,6 @@ def release(n):
 @pytest.mark.parametrize("released", [0, 17, 58, JOBS])
 def test_only_the_waits_asked_for_are_found(released, monkeypatch):
     monkeypatch.setattr(waiting, "_BLOCK", 4)
-    monkeypatch.setattr(waiting, "_BLOCKS_AT_ONCE", 2)
     releases = [line for n in range(JOBS) for line in release(n)]
     ending = [call("Work", ns=5000)] * 2
     capture = run(call("CreateFence", name="f"), *ending, *map(job, range(JOBS)), *releases, *ending, order="free")

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from msgspec import msgpack
+from msgspec import msgpack, structs
 from numpy.typing import NDArray
 
 from queuescope.calls.settings import Origin, Settings
 from queuescope.calls.tables import Calls, Forms, Objects, Rows
-from queuescope.capture.meta import Meta
+from queuescope.capture.meta import Lane, Meta
 from queuescope.capture.model import Capture
 from queuescope.columns import Strings, Table
 
 _OF_CALLS = {"rows": Rows, "forms": Forms, "objects": Objects, "strings": Strings}
+_LANES_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,20 @@ class Loan:
     """All of a capture but its columns and bookmarks."""
 
     sizes: dict[str, int]
-    threads: tuple[str, ...]
     settings: Settings
     origin: Origin
     meta: bytes
-    """Pickling thousands of lanes would hold up the window."""
+    threads: bytes
+    lanes: list[bytes]
+    """Pickling thousands of lanes, or even packing them all at once, would hold up the window."""
 
     @classmethod
     def of(cls, capture: Capture) -> Self:
         calls = capture.calls
         sizes = {name: len(_table(capture, name)) for name in (*_OF_CALLS, *Capture.table_types())}
-        return cls(sizes, tuple(calls.threads), calls.settings, calls.origin, msgpack.encode(capture.meta))
+        meta, lanes = structs.replace(capture.meta, lanes=()), capture.lanes
+        parts = [msgpack.encode(lanes[at : at + _LANES_AT_ONCE]) for at in range(0, len(lanes), _LANES_AT_ONCE)]
+        return cls(sizes, calls.settings, calls.origin, msgpack.encode(meta), msgpack.encode(calls.threads), parts)
 
     def capture(self, ask: Callable[[Wanted], Lent]) -> Capture:
         def table(name: str) -> Any:
@@ -54,8 +58,10 @@ class Loan:
             return kind(_Borrowed(name, kind, ask), self.sizes[name])
 
         tables = {name: table(name) for name in _OF_CALLS}
-        calls = Calls(**tables, threads=self.threads, settings=self.settings, origin=self.origin)
-        return Capture(calls, msgpack.decode(self.meta, type=Meta), table)
+        threads = msgpack.decode(self.threads, type=tuple[str, ...])
+        lanes = tuple(lane for part in self.lanes for lane in msgpack.decode(part, type=list[Lane]))
+        calls = Calls(**tables, threads=threads, settings=self.settings, origin=self.origin)
+        return Capture(calls, structs.replace(msgpack.decode(self.meta, type=Meta), lanes=lanes), table)
 
 
 class _Borrowed(Mapping[str, NDArray[Any]]):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from queuescope.arrays import stretches
+from queuescope.calls.vocabulary import Lock
 from queuescope.capture.caching import per_capture, recent_per_capture
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.model import Capture
@@ -13,7 +14,6 @@ from queuescope.capture.words import wait_label
 from queuescope.columns import NONE, Ints
 from queuescope.debug.index import real_waits, waits_by_event, waits_of
 from queuescope.debug.lookup import Lookup
-from queuescope.debug.order import first_where
 
 _LONGEST = 32
 _LOOK_BACK = 1 << 17
@@ -182,13 +182,33 @@ def _endless_waits(capture: Capture) -> dict[int, int]:
 
 def _owner(capture: Capture, wait: int) -> int:
     """Who would have to end a wait, where the input stops short of the call: a scenario never makes it."""
-    waits, calls, cpu = capture.waits, capture.calls, capture.cpu
-    last = NONE
+    call = holding_call(capture, wait)
+    return NONE if call == NONE else capture.lane_of(call)
+
+
+def holding_call(capture: Capture, wait: int) -> int:
+    """For a wait that never ends, the `Lock` that holds its mutex, or the last call on its open list. Else NONE."""
+    waits = capture.waits
     if not waits.ended[wait] and waits.kind[wait] == WaitKind.OPEN_LIST:
-        recording = capture.nodes.recording[capture.node_of(waits.event[wait])]
-        last = first_where(0, len(calls), lambda rows: cpu.recording[rows] == recording, backwards=True)
-    elif not waits.ended[wait] and waits.kind[wait] == WaitKind.MUTEX:
-        wanted = calls.rows.form == calls.rows.form[waits.event[wait]]
-        locks = np.flatnonzero(wanted & (cpu.status == int(Status.RAN)))
-        last = int(locks[np.argmax(cpu.order[locks])]) if len(locks) else NONE
-    return NONE if last == NONE else capture.lane_of(last)
+        return int(_last_recorded(capture)[capture.nodes.recording[capture.node_of(waits.event[wait])]])
+    if not waits.ended[wait] and waits.kind[wait] == WaitKind.MUTEX:
+        return _last_locks(capture).get(int(capture.calls.rows.form[waits.event[wait]]), NONE)
+    return NONE
+
+
+@per_capture
+def _last_recorded(capture: Capture) -> Ints:
+    """Per recording, its last call."""
+    last, recordings = np.full(len(capture.recordings) + 1, NONE), capture.cpu.recording
+    ends = stretches(recordings)[1] - 1
+    np.maximum.at(last, recordings[ends], ends)
+    return last
+
+
+@per_capture
+def _last_locks(capture: Capture) -> dict[int, int]:
+    """By form, the last that was granted."""
+    locks, cpu = capture.calls.where(Lock), capture.cpu
+    locks = locks[cpu.status[locks] == int(Status.RAN)]
+    locks = locks[np.argsort(cpu.order[locks])]
+    return dict(zip(capture.calls.rows.form[locks].tolist(), locks.tolist(), strict=True))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from queuescope.arrays import Longs, Ragged, changes, longs, pick, stable_order, stretches
+from queuescope.arrays import Longs, Ragged, changes, longs, pick, stable_order, stretches, unique
 from queuescope.calls import slots
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import BarrierKind, Kind, ResourceFlag, State, Trait
@@ -171,7 +171,7 @@ class Accesses:
         for node in np.flatnonzero((nodes.status == Status.UNCERTAIN) & (nodes.kind == NodeKind.LIST)).tolist():
             inside = slice(node, int(nodes.stop[node]))
             last = run.first_node + node + int(np.flatnonzero(run.began[inside])[-1])
-            for obj in np.unique(run.ordered.named.gather(np.unique(nodes.form[inside]))[1]).tolist():
+            for obj in unique(run.ordered.named.gather(unique(nodes.form[inside]))[1]).tolist():
                 if world.kinds[obj] in RESOURCE_KINDS:
                     yield last, self._id(Use.FAILURE, Part(obj))
 

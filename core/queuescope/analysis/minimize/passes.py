@@ -28,7 +28,7 @@ def reduce(reducer: Reducer) -> None:
     version = NONE
     while version != (version := reducer.version):
         for parts in (_frames, _recordings, _objects, _calls, _pairs):
-            reducer.remove(reducer.source[np.setdiff1d(reducer.lookup.creators, [NONE])])
+            reducer.remove(reducer.source[reducer.lookup.creators[reducer.lookup.creators != NONE]])
             units = [reducer.source[rows] for rows in parts(reducer)]
             _drop_chunks(units, lambda chunk: reducer.remove(np.concatenate(chunk)))
         for call in range(len(reducer.source)):

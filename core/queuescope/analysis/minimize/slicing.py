@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from queuescope.analysis.lookup import Lookup
-from queuescope.arrays import pick
+from queuescope.arrays import pick, unique
 from queuescope.calls.enums import Trait
 from queuescope.capture.bulk import calls_of_events
 from queuescope.capture.model import Capture
@@ -29,10 +29,11 @@ def slices(capture: Capture, lookup: Lookup, pinned: Ints) -> Iterator[Mask]:
 
 def with_creations(lookup: Lookup, kept: Mask) -> Mask:
     """These calls and those that create their objects, without which a log cannot be read."""
-    kept, fresh = kept.copy(), np.flatnonzero(kept)
+    fresh: Ints = np.flatnonzero(kept)
+    kept = kept.copy()
     while len(fresh):
         creators = lookup.creators[lookup.objects(fresh)[1]]
-        fresh = np.unique(creators[(creators != NONE) & ~kept[creators]])
+        fresh = unique(creators[(creators != NONE) & ~kept[creators]])
         kept[fresh] = True
     return kept
 
@@ -45,7 +46,7 @@ def _closed(capture: Capture, lookup: Lookup, kept: Mask, *, whole_recordings: b
     count = NONE
     while count != (count := int(kept.sum())):
         kept = with_creations(lookup, kept)
-        needed = np.union1d(cpu.recording[kept], nodes.recording[executions[kept[nodes.call[executions]]]])
+        needed = unique(np.append(cpu.recording[kept], nodes.recording[executions[kept[nodes.call[executions]]]]))
         needed = needed[needed != NONE]
         more = np.concatenate(
             (pick(recordings.opened, needed), pick(recordings.closed, needed), releasers[kept[waiters]])

@@ -12,6 +12,7 @@ from queuescope.capture.bulk import calls_of_events
 from queuescope.capture.enums import WaitKind
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints
+from queuescope.debug.why import chain, holding_call
 
 _UNORDERED_THREADS = ("concurrent-access", "record-execute-race")
 _LOST_STATE = {
@@ -98,16 +99,15 @@ class Target:
     def _stuck_waits(self, event: int) -> Iterator[int]:
         """Each wait of the chain, with what would have ended it, or else with its fence's last signal."""
         capture, waits = self.capture, self.capture.waits
-        stuck = np.flatnonzero(~waits.ended)
-        rows, seen = stuck[waits.event[stuck] == event].tolist(), set()
-        while rows and (row := rows[0]) not in seen:
-            seen.add(row)
-            waiter, releaser = int(waits.event[row]), int(waits.releaser[row])
-            yield from (waiter, releaser)
-            if releaser == NONE:
-                yield from self.lookup.between(0, capture.call_of(waiter), int(waits.cause[row]), *SIGNALS)[-2:]
-                return
-            rows = stuck[waits.lane[stuck] == capture.lane_of(releaser)].tolist()
+        for row in np.flatnonzero(~waits.ended & (waits.event == event))[:1].tolist():
+            for hop in chain(capture, row):
+                waiter = int(waits.event[hop.wait])
+                yield from (waiter, hop.releaser)
+                if waits.kind[hop.wait] == WaitKind.MUTEX:
+                    yield holding_call(capture, hop.wait)
+                elif hop.releaser == NONE:
+                    cause = int(waits.cause[hop.wait])
+                    yield from self.lookup.between(0, capture.call_of(waiter), cause, *SIGNALS)[-2:]
 
     def _lost_setters(self, clearing: int, rule: str) -> Iterator[int]:
         """The last call of each method that set the state which `clearing` threw away."""

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from queuescope.arrays import longs, pick, prefix_sums, stable_order
+from queuescope.arrays import longs, pick, prefix_sums, stable_order, unique
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.file.spill import spilled
@@ -119,7 +119,8 @@ def liveliest_threads(capture: Capture, moment: Moment, most: int) -> Ints:
     blocked = capture.waits.lane[blocking_waits_at(capture, moment, most)]
     lanes: Ints = blocked[blocked < len(threads)]
     if len(lanes) < most:
-        lanes = np.union1d(lanes, lanes_in_use(capture, threads, moment.time, moment.time, most)[:_THREADS_TRIED])
+        used = lanes_in_use(capture, threads, moment.time, moment.time, most)
+        lanes = unique(np.append(lanes, used[:_THREADS_TRIED]))
     activity = np.minimum(_thread_columns(capture, moment, lanes)[0], _NOT_STARTED)
     return lanes[np.argsort(activity.astype(np.uint8), kind="stable")[:most]]
 

@@ -89,7 +89,7 @@ def _executed(capture: Capture, obj: int, forms: Mask) -> History:
     used[changed[~decays]] = True
     nodes = np.flatnonzero(used).astype(np.int32) + len(capture.calls)
     # A decay belongs to its submission, but comes after all that the submission holds.
-    ended = np.unique(changed[decays])
+    ended = unique(changed[decays])
     lasts = capture.nodes.stop[ended] - 1 + len(capture.calls)
     decayed = History.of(ended + len(capture.calls), steps_of(capture, lasts))
     return History.of(nodes, steps_of(capture, nodes)).joined(decayed)

@@ -15,7 +15,8 @@ from queuescope.debug.index import real_waits
 from queuescope.debug.order import Moment
 
 _BLOCK = 128
-_BLOCKS_AT_ONCE = 64
+_CUTS = 2, 16, 128, 1024
+"""The first few blocks are often enough."""
 
 
 class _Blocks:
@@ -29,13 +30,12 @@ class _Blocks:
         self._lanes = waits.lane[rows[firsts]], np.maximum.reduceat(waits.lane[rows], firsts)
 
     def near(self, time: int, lanes: Ints | None = None) -> Iterator[Ints]:
-        """In parts, all that last over this time in these sorted lanes, and some others."""
+        """In growing parts, all that last over this time in these sorted lanes, and some others."""
         blocks = np.flatnonzero((self._starts <= time) & (self._ends >= time))
         if lanes is not None:
             lowest, highest = (ends[blocks] for ends in self._lanes)
             blocks = blocks[lanes.searchsorted(lowest) < lanes.searchsorted(highest, "right")]
-        for at in range(0, len(blocks) or 1, _BLOCKS_AT_ONCE):
-            firsts = _BLOCK * blocks[at : at + _BLOCKS_AT_ONCE]
+        for firsts in np.split(_BLOCK * blocks, [cut for cut in _CUTS if cut < len(blocks)]):
             yield self._rows[ranges(firsts, np.minimum(len(self._rows) - firsts, _BLOCK))[1]]
 
 
