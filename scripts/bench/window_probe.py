@@ -176,19 +176,25 @@ def _drive(path: Path, names: list[str]) -> None:
         _time_gaps("opening", _opening(window, path))
         return
     with timed("open"):
-        document = window.open(path)
-        assert document
-        _wait(lambda: document.workspace and document.workspace.timeline.canvas.painted)
+        window.open(path)
+        _wait(lambda: window.document.workspace and window.workspace.timeline.canvas.painted)
     if names == ["start"]:
         return
     with timed("ready"):
-        _wait(lambda: document.ready and window.workspace.timeline.canvas.host)
+        _wait(lambda: window.document.ready and window.workspace.timeline.canvas.host)
         window.workspace.build_panels()
         _settle()
     for name in names:
         if name in BACKGROUND:
             with TemporaryDirectory() as folder:
                 _time_gaps(name, BACKGROUND[name](window, Path(folder)))
+            continue
+        if name == "menus":
+            from bench.menus import scripts
+
+            with TemporaryDirectory() as folder:
+                for command, script in scripts(window, Path(folder)):
+                    _time_gaps(f"menu {command}", script)
             continue
         for action in ACTIONS[name](window):
             with timed(name):

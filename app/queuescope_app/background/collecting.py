@@ -5,8 +5,13 @@ of a second when two large runs are compared. The cycles that matter are those t
 """
 
 import gc
+import threading
+from functools import partial
+from mmap import mmap
 
 from PySide6.QtCore import QCoreApplication, QObject, QTimer
+
+from queuescope.capture.file.spill import open_maps
 
 _NEVER = 2**30
 _DELAY_MS = 500
@@ -25,8 +30,9 @@ def collect_after(owner: QObject) -> None:
 
 def _collect_soon() -> None:
     if QCoreApplication.instance() and not QCoreApplication.closingDown():
-        QTimer.singleShot(_DELAY_MS, _collect)
+        QTimer.singleShot(_DELAY_MS, partial(_collect, open_maps()))
 
 
-def _collect() -> None:
+def _collect(maps: list[mmap]) -> None:
     gc.collect()
+    threading.Thread(target=maps.clear).start()  # Removing a large capture's temporary files takes half a second.

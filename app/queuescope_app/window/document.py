@@ -82,7 +82,8 @@ class Document(QWidget):
         """Read the input. If it was read before, the old capture stays until the new one is whole."""
         self._watch.accept(self.path)
         tree = self.workspace.tree.kind if self.workspace else ByExecution
-        loader = self._loader = Loader(self, self.path, self.options, tree, self._may_replace)
+        old = self.workspace.session if self.workspace and self.opened else None
+        loader = self._loader = Loader(self, self.path, self.options, tree, self._may_replace, old)
         loader.working.connect(self._show_loading)
         loader.opened.connect(self._opened)
         loader.prepared.connect(self._prepared)

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from queuescope.capture.file import SUFFIX
 from queuescope.capture.file.reader import open_capture
 from queuescope.capture.model import Capture
+from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope.debug.tree.outline import Outline
 from queuescope.errors import QueuescopeError
@@ -58,9 +59,11 @@ class Loader(QObject):
         options: Options,
         tree: type[Outline],
         may_finish: Callable[[], bool] = lambda: True,
+        replaced: Session | None = None,
     ) -> None:
         super().__init__(parent)
         self._path, self._options, self._tree, self._may_finish = path, options, tree, may_finish
+        self._replaced = replaced
         self._folder: TemporaryDirectory[str] | None = None
         self._work: Background | None = None
         self._index: TimelineIndex | None = None
@@ -111,7 +114,10 @@ class Loader(QObject):
 
     def _prepare(self, opened: Opened) -> None:
         self.opened.emit(opened)
-        task = Task(self, reading.prepare, opened.capture, self._tree)
+        if old := self._replaced:
+            task = Task(self, reading.prepare_again, opened.capture, self._tree, old.capture, old.kept_events())
+        else:
+            task = Task(self, reading.prepare, opened.capture, self._tree)
         task.succeeded.connect(lambda arrangement: self._finish(opened, arrangement))
         self._watch(task)
 

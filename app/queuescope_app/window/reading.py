@@ -6,6 +6,7 @@ from queuescope.capture.file import save
 from queuescope.capture.file.reader import is_capture
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
+from queuescope.debug.addresses import same_event
 from queuescope.debug.filter import Filter
 from queuescope.debug.tree.model import Arrangement, EventTree
 from queuescope.debug.tree.outline import Outline
@@ -37,6 +38,17 @@ def prepare(capture: Capture, tree: type[Outline], progress: Progress) -> Arrang
     index_of(capture).warm_up()
     arrangement = Arrangement(tree, capture)
     put_away()
+    return arrangement
+
+
+def prepare_again(
+    capture: Capture, tree: type[Outline], old: Capture, kept: list[int], progress: Progress
+) -> Arrangement:
+    """For a capture that is to replace `old`, and take over the user's place and marks."""
+    arrangement = prepare(capture, tree, progress)
+    for done, event in enumerate(kept):
+        progress("Finding your marks", done, len(kept))
+        same_event(event, old, capture)
     return arrangement
 
 

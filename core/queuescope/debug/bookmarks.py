@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from queuescope.capture.meta import Bookmark
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
-from queuescope.debug.snapshot import same_event
+from queuescope.debug.addresses import same_event
 from queuescope.notifier import Notifier
 
 

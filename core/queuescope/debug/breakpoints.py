@@ -13,11 +13,11 @@ from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug import terms
+from queuescope.debug.addresses import same_event
 from queuescope.debug.describe import event_name, lane_name
 from queuescope.debug.filter import Filter, passing
 from queuescope.debug.language import Term, typed_id
 from queuescope.debug.order import EventTest, event_with_id, next_step, step_of
-from queuescope.debug.snapshot import same_event
 from queuescope.errors import InputError
 from queuescope.notifier import Notifier
 

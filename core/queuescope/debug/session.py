@@ -321,6 +321,12 @@ class Session:
             self.set_filter(snapshot.filter)
         snapshot.arrange(self.capture, self.view)
 
+    def kept_events(self) -> list[int]:
+        """Those that `carry_over` looks for in the later version."""
+        points = (int(point.target) for point in self.breakpoints if point.kind == "event")
+        current = self.capture.steps.event[self.step : self.step + 1].tolist()
+        return [self.selected, *current, *points, *(mark.event for mark in self.bookmarks)]
+
     def carry_over(self, old: "Session") -> None:
         """Take up where a session on an earlier version of the same input left off."""
         self.restore(old.snapshot().carried(old.capture, self.capture))

@@ -31,6 +31,12 @@ def spilled(values: NDArray[Any]) -> NDArray[Any]:
     return np.frombuffer(mapped, values.dtype)
 
 
+def open_maps() -> list[mmap.mmap]:
+    """Whoever holds these decides which thread waits for the files to be removed."""
+    with _lock:
+        return list(_maps)
+
+
 def put_away() -> None:
     """After a pass over whole columns, give back the pages that it touched. Windows has no such hint."""
     if sys.platform != "win32":
