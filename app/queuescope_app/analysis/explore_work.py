@@ -4,8 +4,6 @@ import multiprocessing
 from dataclasses import dataclass
 from pathlib import Path
 
-from queuescope.analysis.explore import Budget, explore
-from queuescope.analysis.explore.saving import save_schedules
 from queuescope.capture.meta import Severity
 from queuescope.export.caveats import tally
 from queuescope.loading import Options
@@ -33,8 +31,14 @@ class Explored:
     notes: tuple[str, ...]
 
 
-def explore_into(folder: Path, path: Path, stem: str, options: Options, budget: Budget, progress: Progress) -> Explored:
-    """The captures go in `folder`."""
+def explore_into(folder: Path, path: Path, stem: str, options: Options, effort: int, progress: Progress) -> Explored:
+    """The captures go in `folder`. `effort` multiplies the default budget."""
+    # The window imports this module, and would stand still while these bring in the simulator.
+    from queuescope.analysis.explore import Budget, explore
+    from queuescope.analysis.explore.saving import save_schedules
+
+    usual = Budget()
+    budget = Budget(usual.schedules * effort, usual.samples * effort, usual.seconds * effort, jobs=0)
     multiprocessing.current_process().daemon = False  # Or it could start no workers. They end when it does.
     result = explore(path, options, budget, progress)
     files = save_schedules(result, folder, stem, progress)

@@ -1,15 +1,12 @@
 """The command Explore schedules."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QPushButton
 
-from queuescope.analysis.explore import Budget
 from queuescope.capture.file.reader import open_capture
-from queuescope_app.analysis.comparison import Comparison
 from queuescope_app.analysis.explore_results import ExploreResults
 from queuescope_app.analysis.explore_work import Entry, Explored, explore_into
 from queuescope_app.background.jobs import Job, scratch_folder
@@ -33,7 +30,7 @@ def explore_schedules(window: "MainWindow") -> None:
         return
     warning = f"Exploring runs {path} once for each schedule. Whatever else it does, it will do each time."
     if not is_scenario(path) or ask(window, f"Run {path.name} many times?", warning, "Run"):
-        _Exploring(window).start(Budget(jobs=0))
+        _Exploring(window).start(1)
 
 
 class _Exploring(QObject):
@@ -49,28 +46,27 @@ class _Exploring(QObject):
     def is_busy_with(self, workspace: "Workspace") -> bool:
         return workspace is self._workspace and any(job.running for job in self.findChildren(Job))
 
-    def start(self, budget: Budget) -> None:
+    def start(self, effort: int) -> None:
         """It ends with the capture that it reads, when that is closed or reloaded."""
-        window, name, folder = self._window, self._path.name, Path(self._folder.name, str(budget.schedules))
+        window, name, folder = self._window, self._path.name, Path(self._folder.name, str(effort))
         assert self._document.opened
         source = self._path if is_scenario(self._path) else self._document.opened.file
-        job = Job(self, explore_into, folder, source, self._path.stem, self._options, budget)
-        job.succeeded.connect(lambda explored: self._show(explored, budget))
+        job = Job(self, explore_into, folder, source, self._path.stem, self._options, effort)
+        job.succeeded.connect(lambda explored: self._show(explored, effort))
         job.failed.connect(lambda failure: tell(window, f"{name} could not be explored", failure))
         self._workspace.destroyed.connect(job.cancel)
         strip = ProgressStrip(job, f"Schedules of {name}")
         strip.cancel.clicked.connect(lambda: window.say("Exploring was cancelled"))
         window.status.show_work(strip)
 
-    def _show(self, explored: Explored, budget: Budget) -> None:
-        more = {field: getattr(budget, field) * _LONGER for field in ("schedules", "samples", "seconds")}
+    def _show(self, explored: Explored, effort: int) -> None:
         for earlier in self._window.findChildren(ExploreResults):
             earlier.reject()  # Their buttons, side by side, would push the window off the screen.
         results = ExploreResults(self._window, self._path.name, explored)
         self._workspace.destroyed.connect(results.more_button.hide)
         results.open_wanted.connect(self._open)
         results.compare_wanted.connect(self._compare)
-        results.more_wanted.connect(lambda: self.start(replace(budget, **more)))
+        results.more_wanted.connect(lambda: self.start(effort * _LONGER))
         # The dialog would cover what it opens, so it waits behind a button.
         button = QPushButton(without_mnemonic(one_line(results.windowTitle(), _LONGEST_BUTTON)))
         button.clicked.connect(results.show)
@@ -97,5 +93,7 @@ class _Exploring(QObject):
         window.activateWindow()
 
     def _compare(self, entry: Entry) -> None:
+        from queuescope_app.analysis.comparison import Comparison
+
         other = open_capture(entry.file, self._options.limits)
         Comparison(self._window, self._capture, other, (self._path.name, entry.file.name)).show()

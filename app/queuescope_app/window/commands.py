@@ -72,7 +72,7 @@ def _tree(w: "MainWindow") -> bool:
 
 
 def _explore(w: "MainWindow") -> None:
-    from queuescope_app.analysis.exploring import explore_schedules  # It brings in the simulator.
+    from queuescope_app.analysis.exploring import explore_schedules
 
     explore_schedules(w)
 

@@ -26,6 +26,19 @@ def per_capture(build: Callable[[Capture], T]) -> Callable[[Capture], T]:
     return cached
 
 
+def per_lane(build: Callable[[Capture, int], T]) -> Callable[[Capture, int], T]:
+    """Keep the result for each lane that is asked about. It must not refer to the capture."""
+    results: Callable[[Capture], dict[int, T]] = per_capture(lambda _: {})
+
+    @wraps(build)
+    def cached(capture: Capture, lane: int) -> T:
+        if lane not in (kept := results(capture)):
+            kept[lane] = build(capture, lane)
+        return kept[lane]
+
+    return cached
+
+
 def recent_per_capture(build: Callable[[Capture, K], T]) -> Callable[[Capture, K], T]:
     """Keep the results for the last few keys. They must not refer to the capture."""
     recent: Callable[[Capture], dict[K, T]] = per_capture(lambda _: {})

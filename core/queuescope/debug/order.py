@@ -79,9 +79,18 @@ def last_step_in(capture: Capture, node: int) -> int:
 
 
 def lane_nodes(capture: Capture, lane: int) -> range:
-    branches = capture.branches
-    mine = branches.lane == lane
-    return range(branches.first[mine].min(), branches.stop[mine].max()) if mine.any() else range(0)
+    first, stop = lane_node_bounds(capture)
+    return range(first[lane], stop[lane])
+
+
+@per_capture
+def lane_node_bounds(capture: Capture) -> tuple[Ints, Ints]:
+    """Each lane's first node, and the one after its last."""
+    branches = capture.branches.take(capture.branches.lane != NONE)
+    first, stop = np.full(len(capture.lanes), len(capture.nodes)), np.zeros(len(capture.lanes), np.int64)
+    np.minimum.at(first, branches.lane, branches.first)
+    np.maximum.at(stop, branches.lane, branches.stop)
+    return np.minimum(first, stop), stop
 
 
 def ancestors(capture: Capture, node: int) -> list[int]:

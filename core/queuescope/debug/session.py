@@ -316,7 +316,8 @@ class Session:
     def restore(self, snapshot: Snapshot) -> None:
         """Whatever does not fit this capture is left out."""
         self._jump(snapshot.place_in(self.capture))
-        self.set_lane(next((row for row, lane in enumerate(self.capture.lanes) if lane.name == snapshot.lane), NONE))
+        lanes = () if snapshot.lane is None else enumerate(self.capture.lanes)
+        self.set_lane(next((row for row, lane in lanes if lane.name == snapshot.lane), NONE))
         with suppress(InputError):
             self.set_filter(snapshot.filter)
         snapshot.arrange(self.capture, self.view)

@@ -6,19 +6,20 @@ import numpy as np
 
 from queuescope.arrays import prefix_sums
 from queuescope.capture.bulk import spans_of_events
-from queuescope.capture.caching import per_capture
+from queuescope.capture.caching import per_capture, per_lane
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.model import Capture
 from queuescope.capture.tables import Nodes
 from queuescope.columns import NONE, Ints
 from queuescope.debug.index import real_waits
-from queuescope.debug.order import NEVER, lane_nodes
-from queuescope.debug.state.lanes import backlogs, liveliest_queues
+from queuescope.debug.order import NEVER, lane_node_bounds, lane_nodes
+from queuescope.debug.state.lanes import backlog_of, liveliest_queues
 from queuescope.debug.state.lives import queue_lanes
 from queuescope.debug.why import WaitEnds, lane_waits
 
 _LONGEST_PATH = 40
 _MOST_QUEUES = 256
+_MOST_PREPARED = 4000
 _CHUNK = 2**17
 """Nodes looked at in one go, which bounds the memory that takes."""
 
@@ -52,7 +53,7 @@ def usage(capture: Capture, start: int, end: int, lanes: Ints | None = None) -> 
     """Of these queues, or all."""
     found = []
     for lane in queue_lanes(capture) if lanes is None else lanes.tolist():
-        busy, occupied = (cover.by(end) - cover.by(start) for cover in _covers(capture)[lane])
+        busy, occupied = (cover.by(end) - cover.by(start) for cover in _covers(capture, lane))
         found.append(Usage(lane, busy, occupied - busy, end - start - occupied))
     return found
 
@@ -72,12 +73,20 @@ def critical_path(capture: Capture, frame: int) -> list[Stretch]:
     return path[::-1]
 
 
+def prepare_queues(capture: Capture) -> None:
+    """Build the look-ups of the longest queues. Any other takes next to no time when it is first asked about."""
+    first, stop = lane_node_bounds(capture)
+    for lane in np.flatnonzero(stop - first > len(capture.nodes) // _MOST_PREPARED).tolist():
+        _covers(capture, lane)
+        _starved(capture, lane)
+
+
 def _last_to_end(capture: Capture, time: int) -> int:
     """Of the latest step, and what each queue began last, the event that ends last."""
     step = int(np.searchsorted(capture.steps.time, time, "right"))
     events = [int(event) for event in capture.steps.event[max(step - 1, 0) : step]]
     for lane in liveliest_queues(capture, time, time, _MOST_QUEUES).tolist():
-        nodes, starts, _ = _top_spans(capture)[lane]
+        nodes, starts, _ = _top_spans(capture, lane)
         events += [capture.node_event(node) for node in nodes[: np.searchsorted(starts, time, "right")][-1:]]
     return max(events, key=lambda event: capture.span_of(event)[1], default=NONE)
 
@@ -87,8 +96,8 @@ def _last_stall(capture: Capture, lane: int, first: int, time: int, event: int) 
     waits, by = capture.waits, min(time, capture.span_of(event)[0])
     rows = _stalls(capture).between(lane, first, by)
     found = (int(waits.end[rows[-1]]), int(waits.releaser[rows[-1]])) if len(rows) else (first, NONE)
-    if lane in backlogs(capture):
-        nodes, starts = _starved(capture)[lane]
+    if lane in queue_lanes(capture):
+        nodes, starts = _starved(capture, lane)
         at = int(np.searchsorted(starts, by, "right")) - 1
         if at >= 0 and starts[at] > found[0]:
             return int(starts[at]), int(capture.nodes.call[nodes[at]])
@@ -106,21 +115,20 @@ def _stalls(capture: Capture) -> WaitEnds:
     return WaitEnds(waits, rows[stalls])
 
 
-@per_capture
-def _top_spans(capture: Capture) -> dict[int, tuple[Ints, Ints, Ints]]:
-    """Per queue, the top-level nodes that began, with their starts and ends."""
-    ran = {lane: backlog.nodes[backlog.begun != NEVER] for lane, backlog in backlogs(capture).items()}
-    return {lane: (nodes, capture.nodes.start[nodes], capture.nodes.end[nodes]) for lane, nodes in ran.items()}
+@per_lane
+def _top_spans(capture: Capture, lane: int) -> tuple[Ints, Ints, Ints]:
+    """A queue's top-level nodes that began, with their starts and ends."""
+    backlog = backlog_of(capture, lane)
+    nodes = backlog.nodes[backlog.begun != NEVER]
+    return nodes, capture.nodes.start[nodes], capture.nodes.end[nodes]
 
 
-@per_capture
-def _starved(capture: Capture) -> dict[int, tuple[Ints, Ints]]:
-    """Per queue, the top-level nodes before which it had nothing to do, with their starts."""
-    found = {}
-    for lane, (nodes, starts, ends) in _top_spans(capture).items():
-        late = starts > np.append(NONE, ends)[:-1]
-        found[lane] = nodes[late], starts[late]
-    return found
+@per_lane
+def _starved(capture: Capture, lane: int) -> tuple[Ints, Ints]:
+    """The top-level nodes before which a queue had nothing to do, with their starts."""
+    nodes, starts, ends = _top_spans(capture, lane)
+    late = starts > np.append(NONE, ends)[:-1]
+    return nodes[late], starts[late]
 
 
 class _Cover:
@@ -137,17 +145,13 @@ class _Cover:
         return int(min(self._sums[begun], self._sums[begun - 1] + time - self._starts[begun - 1])) if begun else 0
 
 
-@per_capture
-def _covers(capture: Capture) -> dict[int, tuple[_Cover, _Cover]]:
-    """Per queue, when it runs commands, and when it does that or is held."""
-    waits, found = capture.waits, {}
-    for lane in backlogs(capture):
-        nodes, holds = lane_nodes(capture, lane), lane_waits(capture, lane)
-        chunks = (slice(at, min(at + _CHUNK, nodes.stop)) for at in range(nodes.start, nodes.stop + 1, _CHUNK))
-        starts, ends = map(np.concatenate, zip(*(_busy(capture.nodes, rows) for rows in chunks), strict=True))
-        occupied = _Cover(np.append(starts, waits.start[holds]), np.append(ends, waits.end[holds]))
-        found[lane] = _Cover(starts, ends), occupied
-    return found
+@per_lane
+def _covers(capture: Capture, lane: int) -> tuple[_Cover, _Cover]:
+    """When a queue runs commands, and when it does that or is held."""
+    waits, nodes, holds = capture.waits, lane_nodes(capture, lane), lane_waits(capture, lane)
+    chunks = (slice(at, min(at + _CHUNK, nodes.stop)) for at in range(nodes.start, nodes.stop + 1, _CHUNK))
+    starts, ends = map(np.concatenate, zip(*(_busy(capture.nodes, rows) for rows in chunks), strict=True))
+    return _Cover(starts, ends), _Cover(np.append(starts, waits.start[holds]), np.append(ends, waits.end[holds]))
 
 
 def _busy(table: Nodes, rows: slice) -> tuple[Ints, Ints]:

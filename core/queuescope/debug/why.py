@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from queuescope.arrays import stretches
+from queuescope.arrays import prefix_sums, stretches
 from queuescope.calls.vocabulary import Lock
 from queuescope.capture.caching import per_capture, recent_per_capture
 from queuescope.capture.enums import NodeKind, Status, WaitKind
@@ -13,7 +13,6 @@ from queuescope.capture.tables import Waits
 from queuescope.capture.words import wait_label
 from queuescope.columns import NONE, Ints
 from queuescope.debug.index import real_waits, waits_by_event, waits_of
-from queuescope.debug.lookup import Lookup
 
 _LONGEST = 32
 _LOOK_BACK = 1 << 17
@@ -147,12 +146,14 @@ class WaitEnds:
 
     def __init__(self, waits: Waits, rows: Ints) -> None:
         rows = rows[waits.ended[rows]][::-1]
-        lanes = [rows[first:stop] for first, stop in zip(*stretches(waits.lane[rows]), strict=True)]
-        self._lanes = {int(waits.lane[own[0]]): Lookup(waits.end[own], own) for own in lanes}
+        rows = rows[np.lexsort((waits.end[rows], waits.lane[rows]))]
+        self._rows, self._ends = rows.astype(np.int32), waits.end[rows]
+        self._bounds = prefix_sums(np.bincount(waits.lane[rows]))
 
     def between(self, lane: int, after: int, by: int) -> Ints:
         """In (after, by], in time order. Of those that end together, the table's first comes last."""
-        return self._lanes[lane].between(after + 1, by + 1) if lane in self._lanes else np.empty(0, np.int32)
+        own = slice(*self._bounds[lane : lane + 2]) if 0 <= lane < len(self._bounds) - 1 else slice(0)
+        return self._rows[own][slice(*self._ends[own].searchsorted((after, by), "right"))]
 
 
 @per_capture

@@ -1,13 +1,13 @@
 """How long each queue was held, and each thread blocked, by each cause."""
 
-from collections.abc import Iterator
-from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
+from msgspec import msgpack
 
-from queuescope.arrays import pick, stretches
+from queuescope.arrays import longs, pick, prefix_sums, stretches
 from queuescope.capture.enums import WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
@@ -41,52 +41,62 @@ class HoldChange(NamedTuple):
         return self.after.total_ns - self.before.total_ns
 
 
-_Key = tuple[str, bool, int, str]
-"""A `Cause`, as a plain tuple."""
-_NEVER = 2**64
+_NEVER = 2**62
 
 
 class _Waits:
-    """A run's waits, by cause and then in order. They are lists, since there can be as many causes as waits."""
+    """A run's waits, grouped by cause and then in order. A last group, NONE, is empty."""
 
     def __init__(self, capture: Capture) -> None:
-        waits, calls = capture.waits, capture.calls
+        waits, self._capture = capture.waits, capture
         waits = waits.take(~are_idle(capture, np.arange(len(waits))))
-        name = pick(calls.objects.name, waits.cause)  # Objects may share a name.
+        name = pick(capture.calls.objects.name, waits.cause)  # Objects may share a name.
         order = np.lexsort((waits.start, name, waits.kind, waits.lane))
         waits, name = waits.take(order), name[order]
-        self._event: list[int] = waits.event.tolist()
-        self._length: list[int] = (waits.end - waits.start).tolist()
-        self._ended: list[bool] = waits.ended.tolist()
+        self._event, self._weight = waits.event, np.where(waits.ended, waits.end - waits.start + 1, _NEVER)
         first, stop = stretches(waits.lane, waits.kind, name)
-        columns = (column.tolist() for column in (waits.lane[first], waits.kind[first], name[first], first, stop))
-        lanes, threads, text = capture.lanes, len(calls.threads), cache(calls.strings.__getitem__)
-        self.rows: dict[_Key, range] = {
-            (lanes[lane].name, lane >= threads, kind, text(string)): range(lo, hi)
-            for lane, kind, string, lo, hi in zip(*columns, strict=True)
-        }
+        self._causes = waits.lane[first], waits.kind[first], name[first]
+        self._first, self._stop = np.append(first, 0), np.append(stop, 0)
+        sums = prefix_sums(waits.end - waits.start), prefix_sums(~waits.ended)
+        total, endless = (each[self._stop] - each[self._first] for each in sums)
+        self.held = np.column_stack((self._stop - self._first, total, endless > 0))
+        self.digests = np.fromiter((_digest(self.cause(group)) for group in range(len(first))), "S16")
+        """They stand for the causes, of which there can be as many as waits."""
 
-    def held(self, rows: range) -> Held:
-        own = slice(rows.start, rows.stop)
-        return Held(len(rows), sum(self._length[own]), not all(self._ended[own]))
+    def cause(self, group: int) -> Cause:
+        (lane, kind, name), calls = (column.item(group) for column in self._causes), self._capture.calls
+        return Cause(self._capture.lanes[lane].name, lane >= len(calls.threads), WaitKind(kind), calls.strings[name])
 
-    def weights(self, rows: range) -> Iterator[int]:
-        return (self._length[row] + 1 if self._ended[row] else _NEVER for row in rows)
+    def held_by(self, group: int) -> Held:
+        count, total, endless = self.held[group].tolist()
+        return Held(count, total, bool(endless))
 
-    def event(self, rows: range, nth: int) -> int:
-        return self._event[rows[nth]] if nth < len(rows) else NONE
+    def weights(self, group: int) -> list[int]:
+        return list(self._weight[self._first[group] : self._stop[group]].tolist())
+
+    def event(self, group: int, nth: int) -> int:
+        row = self._first[group] + nth
+        return int(self._event[row]) if row < self._stop[group] else NONE
+
+
+def _digest(cause: Cause) -> bytes:
+    return xxhash.xxh3_128_digest(msgpack.encode(cause))
 
 
 def hold_changes(before: Capture, after: Capture) -> list[HoldChange]:
     """Those that never end in one of the runs come first; then queues before threads, the largest change first."""
-    old, new, found = _Waits(before), _Waits(after), []
-    for key in old.rows | new.rows:
-        a, b = old.rows.get(key, range(0)), new.rows.get(key, range(0))
-        if (was := old.held(a)) != (now := new.held(b)):
-            changes = [abs(x - y) for x, y in zip_longest(old.weights(a), new.weights(b), fillvalue=0)]
-            nth, (lane, is_queue, kind, name) = changes.index(max(changes)), key
-            cause = Cause(lane, is_queue, WaitKind(kind), name)
-            found.append(HoldChange(cause, was, now, (old.event(a, nth), new.event(b, nth))))
-    found.sort(key=lambda change: -abs(change.gain_ns))
-    found.sort(key=lambda change: 2 * (change.before.endless == change.after.endless) + (not change.cause.is_queue))
-    return found
+    old, new = _Waits(before), _Waits(after)
+    shared_old, shared_new = np.intersect1d(old.digests, new.digests, return_indices=True)[1:]
+    partners, fresh = np.full(len(old.digests), NONE), np.ones(len(new.digests), np.bool_)
+    partners[shared_old], fresh[shared_new] = shared_new, False
+    olds = np.append(np.arange(len(partners)), np.full(np.count_nonzero(fresh), NONE))
+    news = np.append(partners, np.flatnonzero(fresh))
+    changed = (old.held[olds] != new.held[news]).any(axis=1)
+    found = []
+    for a, b in zip(olds[changed], news[changed], strict=True):
+        changes = [abs(x - y) for x, y in zip_longest(old.weights(a), new.weights(b), fillvalue=0)]
+        nth, cause = changes.index(max(changes)), new.cause(b) if a == NONE else old.cause(a)
+        found.append(HoldChange(cause, old.held_by(a), new.held_by(b), (old.event(a, nth), new.event(b, nth))))
+    gains = longs(-abs(change.gain_ns) for change in found)
+    ranks = longs(2 * (each.before.endless == each.after.endless) + (not each.cause.is_queue) for each in found)
+    return [found[row] for row in np.lexsort((gains, ranks))]

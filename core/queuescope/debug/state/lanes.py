@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from queuescope.arrays import longs, pick, prefix_sums, stable_order, unique
-from queuescope.capture.caching import per_capture
+from queuescope.capture.caching import per_capture, per_lane
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.file.spill import spilled
 from queuescope.capture.idling import are_idle
@@ -63,18 +63,15 @@ class Backlog:
     """The least of `given` from each on."""
 
 
-@per_capture
-def backlogs(capture: Capture) -> dict[int, Backlog]:
-    found, table = {}, capture.nodes
-    for lane in queue_lanes(capture):
-        rows = lane_nodes(capture, lane)
-        nodes = rows.start + np.flatnonzero(table.parent[rows.start : rows.stop] == NONE)
-        status = table.status[nodes]
-        nodes = nodes[(status <= int(Status.UNFINISHED)) | (status == int(Status.NEVER_REACHED))]
-        given = steps_of(capture, table.call[nodes])
-        begun = steps_of(capture, nodes + len(capture.calls))
-        found[lane] = Backlog(nodes, begun, given, np.minimum.accumulate(given[::-1])[::-1].copy())
-    return found
+@per_lane
+def backlog_of(capture: Capture, lane: int) -> Backlog:
+    table, rows = capture.nodes, lane_nodes(capture, lane)
+    nodes = rows.start + np.flatnonzero(table.parent[rows.start : rows.stop] == NONE)
+    status = table.status[nodes]
+    nodes = nodes[(status <= int(Status.UNFINISHED)) | (status == int(Status.NEVER_REACHED))]
+    given = steps_of(capture, table.call[nodes])
+    begun = steps_of(capture, nodes + len(capture.calls))
+    return Backlog(nodes, begun, given, np.minimum.accumulate(given[::-1])[::-1].copy())
 
 
 def queues_at(capture: Capture, moment: Moment, lanes: Ints | None = None) -> list[QueueState]:
@@ -83,7 +80,7 @@ def queues_at(capture: Capture, moment: Moment, lanes: Ints | None = None) -> li
     waiting, found = lane_waits_at(capture, moment, lanes), []
     waiting_lanes = capture.waits.lane[waiting]
     for lane in lanes.tolist():
-        backlog = backlogs(capture)[lane]
+        backlog = backlog_of(capture, lane)
         begun = int(backlog.begun.searchsorted(moment.step, "right"))
         stop = int(backlog.none_given_before.searchsorted(moment.step, "right"))
         queued = begun + np.flatnonzero(backlog.given[begun:stop] <= moment.step)

@@ -14,9 +14,10 @@ from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.index import forms_naming, gather
 from queuescope.debug.order import Moment, lane_nodes, steps_of
-from queuescope.debug.state.lanes import backlogs, last_begun
+from queuescope.debug.state.lanes import last_begun, liveliest_queues
 
 _NEAR = 1000
+_MOST_QUEUES = 64
 _HISTORIES_KEPT = 16
 _LONG_HISTORY = 500_000
 """One of more events than this is built ahead and kept. Only a few objects can have one."""
@@ -122,7 +123,9 @@ def executions_near(capture: Capture, recording: int, moment: Moment) -> Ints:
     nodes = executions(capture, recording)
     if len(nodes) <= _NEAR:
         return nodes
-    queues = (lane_nodes(capture, lane) for lane in backlogs(capture))
+    queues = (
+        lane_nodes(capture, lane) for lane in liveliest_queues(capture, moment.time, moment.time, _MOST_QUEUES).tolist()
+    )
     reached = [max(last_begun(capture, each.start, each.stop, moment), each.start) for each in queues]
     return unique(np.concatenate([nodes[max(at - _NEAR, 0) : at + _NEAR] for at in nodes.searchsorted(reached)]))
 
