@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 from unittest.mock import patch
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from queuescope_app.background.jobs import Background
@@ -68,7 +68,7 @@ def _close(window: MainWindow) -> Iterator[None]:
     window.commands["close"].trigger()
     began = time.monotonic()
     while time.monotonic() < began + _PATIENCE:
-        yield
+        yield from _rest()
 
 
 def _dismiss(window: MainWindow) -> None:
@@ -77,4 +77,5 @@ def _dismiss(window: MainWindow) -> None:
 
 
 def _rest() -> Iterator[None]:
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # The probe never returns to the loop that would.
     yield from [None] * _TICKS

@@ -27,8 +27,9 @@ _ACTIONS = (
     "search",
     "export",
     "copy",
+    "menus",
 )
-_BACKGROUND = ("opening", "export", "copy")
+_BACKGROUND = ("opening", "export", "copy", *(f"menu {name}" for name in ("export_report", "compare", "minimize")))
 
 Costs = Iterator[tuple[str, Cost]]
 
@@ -62,14 +63,16 @@ def _commands(inputs: Inputs, shape: str, calls: int, patience: float) -> Costs:
 
 
 def _window(inputs: Inputs, shape: str, calls: int, patience: float) -> Costs:
+    freezes: dict[str, Cost] = {}
     for actions in (("opening",), _ACTIONS):
         for name, cost in _worst("window_probe", inputs.capture(shape, calls), *actions, patience=patience):
-            # Another thread is at work meanwhile, so it takes wall time to tell how long the window stood still.
-            yield (
-                (f"{name}, longest freeze", Cost(cost.wall, cost.wall, cost.megabytes))
-                if name in _BACKGROUND
-                else (name, cost)
-            )
+            if name in _BACKGROUND or name.startswith("menu "):
+                # Another thread is at work meanwhile, so it takes wall time to tell how long the window stood still.
+                row, freeze = name if name in _BACKGROUND else "other menus", Cost(cost.wall, cost.wall, cost.megabytes)
+                freezes[row] = max(freezes.get(row, freeze), freeze)
+            else:
+                yield name, cost
+    yield from ((f"{name}, longest freeze", cost) for name, cost in freezes.items())
 
 
 INTERFACES: dict[str, Callable[[Inputs, str, int, float], Costs]] = {

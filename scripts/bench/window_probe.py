@@ -2,7 +2,7 @@
 
 An action's time includes painting everything that it changed. With the one action `start`, the process ends at the
 first paint. For work that goes on in the background, such as the one action `opening`, the samples are the gaps between
-the ticks of a 1 ms timer.
+the ticks of a 1 ms timer. So are those of `menus`, which closes the capture at its end.
 """
 
 from __future__ import annotations

@@ -143,3 +143,16 @@ def test_the_command_prints_json_and_draws(qapp, tmp_path):
     ]
     assert {each["list"] for each in report["lists"]} == {"layer", "app"}
     assert (tmp_path / "both.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_queues_that_share_a_name_are_compared_as_one():
+    def uploads(*delays):
+        lines = [call("CreateFence", name="f")]
+        for value, ns in enumerate(delays, 1):
+            lines += [call("CreateCommandQueue", name="q", type="copy"), call("Wait", "q", fence="f", value=value)]
+            lines += [call("Work", ns=ns), call("Signal", "f", value=value), call("Release", "q")]
+        return run(*lines)
+
+    assert diff(uploads(10_000, 20_000), uploads(10_000, 20_000)).same
+    (change,) = diff(uploads(10_000, 20_000), uploads(60_000, 20_000)).holds
+    assert (change.cause.lane, change.after.waits, change.gain_ns) == ("q", 2, 50_000)

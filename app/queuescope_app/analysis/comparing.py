@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog
 
 from queuescope.debug.tree.execution import ByExecution
+from queuescope_app.analysis.comparison import Comparison
 from queuescope_app.background.progress import ProgressStrip
 from queuescope_app.window.loader import Loader, Opened
 from queuescope_app.window.messages import ask, tell
@@ -25,8 +26,6 @@ def compare_with(window: "MainWindow") -> None:
         return
 
     def show(opened: Opened) -> None:
-        from queuescope_app.analysis.comparison import Comparison  # With the file dialog, it would be felt as a pause.
-
         opened.discard()  # Everything has been read.
         names = (own_name, path.name) if own_name != path.name else (str(document.path), str(path))
         Comparison(window, capture, opened.capture, names).show()

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import QSplitter, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
@@ -11,18 +12,18 @@ from queuescope.analysis.diff import Diff
 from queuescope.analysis.diff.words import Row, Section, caveats, sections, summary
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
-from queuescope.debug.lane_sets import NamedLanes
+from queuescope.debug.lane_sets import NamedLanes, name_hashes
 from queuescope.debug.session import Session
 from queuescope.export.caveats import tally
 from queuescope.output import replacing
 from queuescope_app import theme
+from queuescope_app.analysis.comparison_work import ROWS
 from queuescope_app.qt import application, observe, tooltip
 from queuescope_app.screenshot.devices import png_of
 from queuescope_app.timeline.text import one_line
 from queuescope_app.timeline.widget import TimelineWidget
 from queuescope_app.window.messages import plain_label
 
-ROWS = 200
 _ROW = Qt.ItemDataRole.UserRole
 _SIGNS = {"-": "\N{MINUS SIGN}"}
 _PICTURE = 1600, 1200
@@ -56,10 +57,11 @@ class DiffView(QWidget):
             title = f"{word}: {one_line(name, 80)} ({tally(session.capture.findings)})"
             self.timelines[side].setAccessibleName(f"{word} timeline")
             splitter.addWidget(_titled(title, self.timelines[side]))
+        old, new = (name_hashes(run)[: len(run.lanes)] for run in (diff.before, diff.after))
         for side, session in enumerate(self.sessions):
             observe(self, session.view.range_changed, partial(self._align, side))
             observe(self, session.view.lanes_changed, partial(self._arrange_alike, side))
-            if [lane.name for lane in diff.before.lanes] == [lane.name for lane in diff.after.lanes]:
+            if np.array_equal(old, new):
                 self.timelines[side].canvas.scrolled.connect(partial(self._scroll_along, side))
         splitter.setSizes([200, 400, 400])
         self.changes.setVisible(bool(self._rows))

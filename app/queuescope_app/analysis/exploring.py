@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QPushButton
 
 from queuescope.capture.file.reader import open_capture
+from queuescope_app.analysis.comparison import Comparison
 from queuescope_app.analysis.explore_results import ExploreResults
 from queuescope_app.analysis.explore_work import Entry, Explored, explore_into
 from queuescope_app.background.jobs import Job, scratch_folder
@@ -93,7 +94,5 @@ class _Exploring(QObject):
         window.activateWindow()
 
     def _compare(self, entry: Entry) -> None:
-        from queuescope_app.analysis.comparison import Comparison
-
         other = open_capture(entry.file, self._options.limits)
         Comparison(self._window, self._capture, other, (self._path.name, entry.file.name)).show()

@@ -7,11 +7,11 @@ of a second when two large runs are compared. The cycles that matter are those t
 import gc
 import threading
 from functools import partial
-from mmap import mmap
 
 from PySide6.QtCore import QCoreApplication, QObject, QTimer
 
 from queuescope.capture.file.spill import open_maps
+from queuescope.capture.model import Capture
 
 _NEVER = 2**30
 _DELAY_MS = 500
@@ -22,17 +22,19 @@ def collect_only_on_request() -> None:
     gc.set_threshold(*gc.get_threshold()[:2], _NEVER)
 
 
-def collect_after(owner: QObject) -> None:
+def collect_after(owner: QObject, *captures: Capture) -> None:
     """Free whatever only `owner` keeps, once it has been destroyed."""
     if gc.get_threshold()[2] == _NEVER:
-        owner.destroyed.connect(_collect_soon)
+        owner.destroyed.connect(partial(_collect_soon, [*captures]))
 
 
-def _collect_soon() -> None:
+def _collect_soon(large: list[object], *_: object) -> None:
     if QCoreApplication.instance() and not QCoreApplication.closingDown():
-        QTimer.singleShot(_DELAY_MS, partial(_collect, open_maps()))
+        large += open_maps()
+        QTimer.singleShot(_DELAY_MS, partial(_collect, large))
 
 
-def _collect(maps: list[mmap]) -> None:
+def _collect(large: list[object]) -> None:
+    """Another thread lets go of the large things, since freeing them and their files can take half a second."""
     gc.collect()
-    threading.Thread(target=maps.clear).start()  # Removing a large capture's temporary files takes half a second.
+    threading.Thread(target=large.clear).start()

@@ -79,28 +79,32 @@ class NamedLanes(NamedTuple):
     def of(cls, capture: Capture, lanes: Lanes) -> "NamedLanes":
         others = _all(capture) - lanes
         inverted = len(lanes) > max(len(others), _MOST_NAMED)
-        known = lane_names(capture)
-        return cls(tuple(known[lane] for lane in (others if inverted else lanes) if lane in known), inverted)
+        return cls(tuple(_name(capture, lane) for lane in (others if inverted else _all(capture) - others)), inverted)
 
     def found_in(self, capture: Capture) -> Lanes:
         wanted = set(self.names)
-        lanes = Lanes([lane for lane, name in lane_names(capture).items() if name in wanted] if wanted else ())
+        likely = _numbers(capture)[np.isin(name_hashes(capture), longs(map(hash, wanted)))].tolist()
+        lanes = Lanes(lane for lane in likely if _name(capture, lane) in wanted)
         return _all(capture) - lanes if self.inverted else lanes
 
 
 @per_capture
-def lane_names(capture: Capture) -> dict[int, str]:
-    """All that can be hidden, collapsed or pinned."""
-    names = {row: lane.name for row, lane in enumerate(capture.lanes)}
-    for fence in _fences(capture).tolist():
-        names[len(capture.lanes) + fence] = with_noun("fence", capture.calls.name(fence))
-    return names
+def name_hashes(capture: Capture) -> Ints:
+    """Of all that can be hidden, collapsed or pinned."""
+    return longs(hash(_name(capture, lane)) for lane in _numbers(capture).data)
+
+
+def _name(capture: Capture, lane: int) -> str:
+    fence = lane - len(capture.lanes)
+    return capture.lanes[lane].name if fence < 0 else with_noun("fence", capture.calls.name(fence))
 
 
 @per_capture
 def _all(capture: Capture) -> Lanes:
-    return Lanes(range(len(capture.lanes))) | len(capture.lanes) + _fences(capture)
+    return Lanes(_numbers(capture))
 
 
-def _fences(capture: Capture) -> Ints:
-    return np.flatnonzero(capture.calls.objects.kind == Kind.FENCE)
+@per_capture
+def _numbers(capture: Capture) -> Ints:
+    count = len(capture.lanes)
+    return np.append(np.arange(count), count + np.flatnonzero(capture.calls.objects.kind == Kind.FENCE))

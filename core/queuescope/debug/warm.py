@@ -38,7 +38,7 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     lanes.earliest_steps,
     partial(index.strings_with, text=""),
     objects.recording_nodes,
-    lane_sets.lane_names,
+    lane_sets.name_hashes,
 )
 
 

@@ -11,7 +11,7 @@ from queuescope.arrays import longs, pick, prefix_sums, stretches
 from queuescope.capture.enums import WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
-from queuescope.columns import NONE
+from queuescope.columns import NONE, Ints
 
 
 class Held(NamedTuple):
@@ -51,11 +51,12 @@ class _Waits:
         waits, self._capture = capture.waits, capture
         waits = waits.take(~are_idle(capture, np.arange(len(waits))))
         name = pick(capture.calls.objects.name, waits.cause)  # Objects may share a name.
-        order = np.lexsort((waits.start, name, waits.kind, waits.lane))
-        waits, name = waits.take(order), name[order]
+        lane = _namesakes(capture)[waits.lane]
+        order = np.lexsort((waits.start, name, waits.kind, lane))
+        waits, name, lane = waits.take(order), name[order], lane[order]
         self._event, self._weight = waits.event, np.where(waits.ended, waits.end - waits.start + 1, _NEVER)
-        first, stop = stretches(waits.lane, waits.kind, name)
-        self._causes = waits.lane[first], waits.kind[first], name[first]
+        first, stop = stretches(lane, waits.kind, name)
+        self._causes = lane[first], waits.kind[first], name[first]
         self._first, self._stop = np.append(first, 0), np.append(stop, 0)
         sums = prefix_sums(waits.end - waits.start), prefix_sums(~waits.ended)
         total, endless = (each[self._stop] - each[self._first] for each in sums)
@@ -77,6 +78,14 @@ class _Waits:
     def event(self, group: int, nth: int) -> int:
         row = self._first[group] + nth
         return int(self._event[row]) if row < self._stop[group] else NONE
+
+
+def _namesakes(capture: Capture) -> Ints:
+    """For each lane, the first that has its name. Only queues can share one."""
+    threads = len(capture.calls.threads)
+    names = capture.calls.objects.name[longs(lane.queue for lane in capture.lanes[threads:])]
+    _, first, which = np.unique(names, return_index=True, return_inverse=True)
+    return np.append(np.arange(threads), threads + first[which])
 
 
 def _digest(cause: Cause) -> bytes:
