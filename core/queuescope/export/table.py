@@ -1,6 +1,7 @@
 """The commands that the GPU ran, as CSV for a spreadsheet."""
 
 import codecs
+from functools import cache
 from typing import BinaryIO
 
 import numpy as np
@@ -37,13 +38,13 @@ def write_csv(capture: Capture, stream: BinaryIO, progress: Progress = silent) -
     path = Pieces(lambda row: cell(" > ".join(paths[row])))
     status = Pieces(lambda value: Status(value).text.encode())
     thread = Pieces(lambda row: cell(calls.threads[row]))
-    declared = Pieces(lambda form: form_text(calls, calls.forms[form]).partition("(")[2][:-1].encode("utf-8"))
-    extras = Pieces(lambda extra: _extra_text(capture, extra).encode("utf-8"))
+    declared = cache(lambda form: form_text(calls, calls.forms[form]).partition("(")[2][:-1])
+    extras = cache(lambda extra: form_text(calls, Other(spelling="_"), extra)[2:-1])
+    arguments = Pieces(lambda form, extra: cell(", ".join(filter(None, (declared(form), extras(extra))))))
     stream.write(codecs.BOM_UTF8 + _HEADINGS)  # Without the mark, Excel takes the file for the local code page.
     for rows in batches(executed(capture), progress):
         call, form = nodes.call[rows], nodes.form[rows]
         is_packet = nodes.kind[rows] == NodeKind.PACKET
-        pieces = zip(declared(form), extras(np.where(is_packet, NONE, calls.rows.extra[call])), strict=True)
         lines = fill(
             b"%d,%d,%s,%s,%s,%s,%d,%d,%d,%s,%s,%s,%d,%s,%s\r\n",
             (call + 1).tolist(),
@@ -60,10 +61,6 @@ def write_csv(capture: Capture, stream: BinaryIO, progress: Progress = silent) -
             thread(calls.rows.thread[call]),
             calls.rows.line[call].tolist(),
             text(calls.rows.at[call]),
-            [cell(b", ".join(filter(None, both)).decode("utf-8")) for both in pieces],
+            arguments(form, np.where(is_packet, NONE, calls.rows.extra[call])),
         )
         stream.write(lines)
-
-
-def _extra_text(capture: Capture, extra: int) -> str:
-    return form_text(capture.calls, Other(spelling="_"), extra)[2:-1]
