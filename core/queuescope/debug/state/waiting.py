@@ -20,10 +20,12 @@ _CUTS = 2, 16, 128, 1024
 
 
 class _Blocks:
-    """Some rows, in order. They lie by lane and then by time, so blocks of them can be ruled out by either."""
+    """Some rows, by lane and then by time, so that blocks of them can be ruled out by either."""
 
     def __init__(self, capture: Capture, rows: Ints) -> None:
         waits, firsts = capture.waits, np.arange(0, len(rows), _BLOCK)
+        if waits.row.any():
+            rows = rows[np.lexsort((waits.start[rows], waits.lane[rows]))]
         self._rows = rows.astype(np.int32)
         self._starts = np.minimum.reduceat(waits.start[rows], firsts)
         self._ends = np.maximum.reduceat(waits.end[rows], firsts)
@@ -41,7 +43,7 @@ class _Blocks:
 
 def lane_waits_at(capture: Capture, moment: Moment, lanes: Ints) -> Ints:
     rows = np.concatenate([*_all(capture).near(moment.time, np.sort(lanes))])
-    return _under_way(capture, moment, rows[np.isin(capture.waits.lane[rows], lanes)])
+    return _under_way(capture, moment, rows[np.isin(capture.waits.lane[rows], lanes, kind="table")])
 
 
 def blocking_waits_at(capture: Capture, moment: Moment, most: int) -> Ints:
