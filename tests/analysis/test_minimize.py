@@ -81,3 +81,9 @@ def test_every_case_shrinks_to_a_log_that_reads_back_with_its_finding(group, tmp
         assert small.findings[result.finding].rule == capture.findings[0].rule
         assert {each.rule for each in small.errors} <= {each.rule for each in capture.errors}
         assert len(small.calls) <= min(20, len(capture.calls))
+
+
+def test_a_ring_of_locks_stays_a_ring():
+    locks = [call("Lock", mutex=f"m{(n + step) % 30}", thread=f"t{n}") for step in (0, 1) for n in range(30)]
+    capture = run(call("CreateFence", name="unused"), *locks, ended="hung")
+    assert minimize(capture, 0).source.tolist() == list(range(1, 61))

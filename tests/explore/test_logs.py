@@ -179,3 +179,14 @@ def test_the_command_prints_text():
 def test_wrong_usage_is_one_line(arguments):
     status, out, err = queuescope("explore", *arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
+
+
+def test_a_thousand_threads_that_all_time_out_are_one_schedule():
+    def job(n):
+        yield call("SetEventOnCompletion", "never", value=1, event=f"e{n}")
+        yield call("WaitForSingleObject", event=f"e{n}", timeout_ms=5)
+        yield from locked()
+
+    jobs = [line for n in range(1000) for line in on(f"t{n}", *job(n))]
+    result = explore(read(call("CreateFence", name="never"), *jobs, order="free"))
+    assert (result.complete, result.schedules) == (True, 1)

@@ -32,6 +32,6 @@ def test_the_index_changes_no_answer(seed, monkeypatch):
             fence.add(signal, clocks)
         value, waiter = rng.randint(0, signal.value), known[other] if plain.rewound else 0
         (wanted, first), (found, its_first) = (fence.proof(value, waiter, clocks) for fence in (plain, indexed))
-        assert same(found, wanted)
+        assert same(clocks.join(found, waiter), clocks.join(wanted, waiter))
         assert its_first is first
     assert indexed._crowd

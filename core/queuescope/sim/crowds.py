@@ -1,13 +1,16 @@
 """An index of a fence's signals, for when so many of them race that looking at each would make a run quadratic."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from functools import reduce
+from operator import attrgetter
 from typing import NamedTuple
 
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock, Clocks, Fold
 from queuescope.sim.objects import Signal
+
+_SEQ = attrgetter("seq")
 
 
 class Known(NamedTuple):
@@ -61,7 +64,15 @@ class Crowd:
                 parts.append(part)
             value += value & -value
         proofs, firsts = zip(*parts, strict=True)
-        return reduce(self._clocks.meet, proofs), min(firsts, key=lambda signal: signal.seq)
+        return reduce(self._clocks.meet, proofs), min(firsts, key=_SEQ)
+
+    def first_standing(self, value: int, highest: int, undone: Clock, tries: int) -> Signal | None:
+        """The first signal of this value or more that `undone` does not prove, unless it takes too long to find."""
+        if not 0 < value <= highest:
+            return None
+        start = bisect_left(self._signals, self.reaching(value, highest)[1].seq, key=_SEQ)
+        tried = map(self._signals.__getitem__, range(start, len(self._signals))[:tries])
+        return next((signal for signal in tried if signal.value >= value and signal.in_flight(undone)), None)
 
     def _known_on(self, axis: int, tick: int) -> Known:
         ticks, known = self._by_axis[axis]

@@ -1,12 +1,14 @@
 """A fence's history, and what a wait on it proves."""
 
 from bisect import bisect_left, bisect_right, insort
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from operator import attrgetter
 
 from queuescope.columns import NONE
-from queuescope.sim.clocks import Clock, Clocks
+from queuescope.sim.clocks import Clock, Clocks, axes_ahead
 from queuescope.sim.crowds import Crowd
 from queuescope.sim.latest import FEW, Latest
 from queuescope.sim.objects import Event, Signal, Wait
@@ -86,9 +88,12 @@ class Fence:
     """A heap, by value. An event is here for its registration of that value."""
     _chains: list[_Chain] = field(default_factory=list)
     """By their highest values."""
+    _turns: deque[_Chain] = field(default_factory=deque)
+    """The same, with those first that were tried longest ago."""
     _last: Latest[Signal] = field(default_factory=Latest)
     _chain_of: dict[int, _Chain] = field(default_factory=dict)
     """Each axis's last signal, and the chain that it joined."""
+    _begun_by: dict[int, list[_Chain]] = field(default_factory=dict)
     _crowd: Crowd | None = None
 
     def add(self, signal: Signal, clocks: Clocks) -> None:
@@ -112,10 +117,15 @@ class Fence:
                 self._crowd.add(each)
 
     def _chain_before(self, signal: Signal) -> _Chain:
-        for chain in (self._chain_of.get(signal.axis), *self._chains[-FEW:]):
-            if chain and not chain.signals[-1].in_flight(signal.clock):
-                return chain
-        return _Chain()
+        if (own := self._chain_of.get(signal.axis)) and not own.signals[-1].in_flight(signal.clock):
+            return own
+        for _ in range(min(len(self._turns), FEW)):
+            self._turns.rotate(-1)
+            if not self._turns[-1].signals[-1].in_flight(signal.clock):
+                return self._turns[-1]
+        self._turns.append(chain := _Chain())
+        self._begun_by.setdefault(signal.axis, []).append(chain)
+        return chain
 
     def last_ordered_before(self, clock: Clock) -> Signal | None:
         if self.latest is None or not self.latest.in_flight(clock):
@@ -137,23 +147,33 @@ class Fence:
 
         That is what precedes every signal so far that reaches the value, other than those that were undone by a lower
         one ordered before the wait. A chain's first such signal precedes its others, so it stands for them.
+        The clock may hold more than that, but only what `waiter` proves already.
         """
-        if self._crowd and not self._crowd.may_be_undone(value, waiter):
-            return (0, None) if self.initial >= value else self._crowd.reaching(value, self._chains[-1].highest)
-        undone: Clock = 0
-        reaching = self._chains[bisect_left(self._chains, value, key=_HIGHEST) :]
-        # Only what the waiter has proved can have been undone.
-        if self.rewound and (self.initial >= value or any(chain.proves_reached(value, waiter) for chain in reaching)):
-            for chain in self._chains:
-                if lower := chain.last_below(value, waiter):
-                    undone = clocks.join(undone, lower.clock)
+        crowd, chains = self._crowd, self._chains
+        undone = self._undone(value, waiter, clocks) if not crowd or crowd.may_be_undone(value, waiter) else 0
         if self.initial >= value and not undone:
             return 0, None
-        proved: Clock = 0
-        first = None
-        for chain in reaching:
-            if signal := chain.first_reaching(value, undone):
+        if crowd and not undone:
+            return crowd.reaching(value, chains[-1].highest)
+        earliest = crowd and crowd.first_standing(value, chains[-1].highest, undone, len(chains))
+        proved, first = (earliest.clock, earliest) if earliest else (0, None)
+        for row in range(bisect_left(chains, value, key=_HIGHEST), len(chains)):
+            if signal := chains[row].first_reaching(value, undone):
                 proved = signal.clock if first is None else clocks.meet(proved, signal.clock)
                 if first is None or signal.seq < first.seq:
                     first = signal
+                if earliest and next(axes_ahead(proved, waiter), None) is None:
+                    break
         return proved, first
+
+    def _undone(self, value: int, waiter: Clock, clocks: Clocks) -> Clock:
+        """Only what the waiter has proved can have been undone."""
+        undone: Clock = 0
+        chains = self._chains if self.rewound else []
+        if self._crowd and len(axes := list(islice(axes_ahead(waiter, 0), len(chains)))) < len(chains):
+            chains = [chain for axis in axes for chain in self._begun_by.get(axis, ())]
+        if self.initial >= value or any(chain.proves_reached(value, waiter) for chain in chains):
+            for chain in chains:
+                if lower := chain.last_below(value, waiter):
+                    undone = clocks.join(undone, lower.clock)
+        return undone
