@@ -190,3 +190,12 @@ def test_a_thousand_threads_that_all_time_out_are_one_schedule():
     jobs = [line for n in range(1000) for line in on(f"t{n}", *job(n))]
     result = explore(read(call("CreateFence", name="never"), *jobs, order="free"))
     assert (result.complete, result.schedules) == (True, 1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_hang_is_one_finding_whichever_of_its_threads_blocks_first(seed):
+    root = on("a", *locked(), call("WaitFor", event="never"), call("Signal", "f", value=1))
+    behind = on("b", *locked(), call("WaitForValue", "f", value=1))
+    calls = read(call("CreateFence", name="f"), *root, *behind, order="free", ended="hung")
+    result = explore(calls, budget=Budget(schedules=seed, samples=8, seed=seed))
+    assert [each.finding.rule for each in result.errors] == ["deadlock"]

@@ -325,3 +325,12 @@ def test_the_corner_says_that_a_lane_is_hidden(show):
     assert timeline.image().copy(0, 0, 100, 29) != corner
     timeline.view.show_all_lanes()
     assert timeline.image().copy(0, 0, 100, 29) == corner
+
+
+def test_the_top_lane_stays_when_those_above_it_change(show):
+    timeline = show(run(*crowd_calls(200)))
+    timeline.session.select(150)
+    timeline.image()
+    top = timeline.plan.sections[1].bands[0].lane
+    timeline.view.arrange(range(50), (), ())
+    assert timeline.plan.sections[1].bands[0].lane == top

@@ -25,7 +25,9 @@ class Choice(NamedTuple):
 def picture_of_view(session: Session, timeline: TimelineWidget) -> Picture:
     """The timeline as wide as it is, in the current theme, with the bookmarks' notes as callouts."""
     width = min(max(timeline.width(), _LEAST_WIDTH), MAX_SIDE)
-    return Picture(width=width, theme=theme.current().name, callouts=tuple(m for m in session.bookmarks if m.note))
+    seen = tuple(band.lane for section in timeline.canvas.plan().sections for band in section.bands)
+    callouts = tuple(mark for mark in session.bookmarks if mark.note)
+    return Picture(width=width, theme=theme.current().name, callouts=callouts, on_screen=seen)
 
 
 def choices_for(session: Session) -> list[Choice]:

@@ -1,6 +1,6 @@
 """Making a timeline's lanes fit a picture, which cannot scroll."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +8,14 @@ from PySide6.QtCore import QRectF
 
 from queuescope.arrays import prefix_sums
 from queuescope.columns import NONE
+from queuescope.debug.lane_sets import Lanes
+from queuescope.debug.state.lives import lanes_in_use, queue_lanes, thread_lanes
 from queuescope_app.timeline.plan import Plan
 from queuescope_app.timeline.scene import Scene
 
 ROW_HEIGHT = 20
+_FIRST_QUEUES = 4
+"""These outlast even the first thread."""
 _ROW_HEIGHTS = (28, 24, ROW_HEIGHT, 17, 14)
 
 
@@ -19,19 +23,20 @@ def full_height(scene: Scene, width: float) -> int:
     return Plan(scene, QRectF(0, 0, width, 0)).full_height
 
 
-def fitted(scene: Scene, width: float, height: float, *, grow: bool) -> Scene:
+def fitted(scene: Scene, width: float, height: float, *, grow: bool, favoured: Sequence[int] = ()) -> Scene:
     """Thin the rows, then collapse lanes, then hide them, sparing those that the picture is about.
 
+    Lanes that are not in use in its range are hidden first, and the `favoured` and the pinned last.
     With `grow`, rows may be taller than usual. The result is still too tall if those lanes alone are.
     """
-    for each in _ever_smaller(scene, width, height, grow):
+    for each in _ever_smaller(scene, width, height, grow, favoured):
         scene = each
         if full_height(scene, width) <= height:
             break
     return scene
 
 
-def _ever_smaller(scene: Scene, width: float, height: float, grow: bool) -> Iterator[Scene]:
+def _ever_smaller(scene: Scene, width: float, height: float, grow: bool, favoured: Sequence[int]) -> Iterator[Scene]:
     index = scene.index
     for row_height in _ROW_HEIGHTS:
         if grow or row_height <= ROW_HEIGHT:
@@ -47,8 +52,15 @@ def _ever_smaller(scene: Scene, width: float, height: float, grow: bool) -> Iter
         yield (scene := replace(scene, collapsed=scene.collapsed | lanes))
 
     plan = Plan(scene, QRectF(0, 0, width, 0))
-    expendable = np.concatenate((fences[::-1], threads[::-1], queues[::-1]))
-    expendable = expendable[np.argsort(scene.pinned.holds(expendable), kind="stable")][: None if needed else -1]
+    expendable = np.concatenate((queues[:_FIRST_QUEUES], threads[:1], queues[_FIRST_QUEUES:], threads[1:], fences))[
+        ::-1
+    ]
+    used = (
+        lanes_in_use(index.capture, kind(index.capture), scene.start, scene.end, 0)
+        for kind in (thread_lanes, queue_lanes)
+    )
+    sets = Lanes(np.concatenate([*used])), Lanes(favoured), scene.pinned
+    expendable = expendable[np.lexsort([each.holds(expendable) for each in sets])][: None if needed else -1]
     count = prefix_sums(plan.layout.heights_of(expendable)).searchsorted(plan.full_height - height)
     yield (scene := replace(scene, hidden=scene.hidden | expendable[:count]))
     yield replace(scene, collapsed=scene.collapsed | needed)

@@ -76,7 +76,10 @@ def _timeline_blocks(session: Session, picture: Picture, lines: int) -> list[Blo
     below, shown, legend = key, scene, 0
     for attempt in range(3):
         room = _TALLEST_LANES if picture.height is None else _room(picture, *above, *below) - legend
-        before, shown = shown, fitted(scene, width, room - 1, grow=picture.height is not None)
+        before, shown = (
+            shown,
+            fitted(scene, width, room - 1, grow=picture.height is not None, favoured=picture.on_screen),
+        )
         if attempt and shown == before:
             break
         legend = legend_height(_keys_of(shown, width), width) + 6

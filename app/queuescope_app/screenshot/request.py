@@ -27,6 +27,8 @@ class Picture:
     """A PNG's pixels per unit of `width` and `height`."""
     theme: str = "light"
     callouts: tuple[Bookmark, ...] = ()
+    on_screen: tuple[int, ...] = ()
+    """The lanes that are the last to be hidden, if not all fit."""
 
     def __post_init__(self) -> None:
         height = MIN_HEIGHT if self.height is None else self.height

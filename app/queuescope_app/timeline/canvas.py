@@ -65,6 +65,7 @@ class Canvas(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Timeline lanes")
         view = session.view
+        observe(self, view.lanes_changed, self._keep_top_lane)
         for notifier in (
             *(session.moved, session.selection_changed, session.filter_changed, theme.changed),
             *(session.breakpoints.changed, session.bookmarks.changed),
@@ -154,6 +155,16 @@ class Canvas(QWidget):
         yield
         if band and before and (after := self.plan().row_box(band.lane, RowKind.BARS, 0)):
             self.scroll_by(after.top() - before.top())
+
+    def _keep_top_lane(self) -> None:
+        """However the lanes above it grow or shrink."""
+        old, new = self.painted, self.plan()
+        if old and old.scroll and old.scroll == self._scroll:
+            for was in old.sections[1].bands:
+                if (band := new.layout.band(was.lane)) and band.top >= new.fixed_height:
+                    into = min(old.scroll + old.fixed_height - was.top, band.height - 1)
+                    self._scroll = max(band.top - new.fixed_height + into, 0)
+                    return
 
     def redraw(self) -> None:
         if self.host:

@@ -6,17 +6,17 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from queuescope.arrays import groups, longs, stable_order, stretches
+from queuescope.arrays import longs, stable_order
 from queuescope.calls.enums import Kind
 from queuescope.capture.enums import ArrowKind, LaneKind, Status, WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints
 from queuescope.debug.index import arrows_by_end, real_waits
+from queuescope_app.timeline.activity import Activity, activity_of
 from queuescope_app.timeline.intervals import Intervals, LaneRows, Moments, Range, alike, trimmed
 
 MAX_FENCE_PLOTS = 200
-_MAX_BUSIEST = 8
 _KEPT_PLACES = 10_000
 _MAX_FOLLOWED = 60
 
@@ -47,7 +47,7 @@ class TimelineIndex:
         """Do on another thread what the first paint would."""
         for column in ("start", "end", "style", "name"):
             getattr(self.capture.slices, column)
-        for look_up in ("lane_shapes", "busiest", "submit_arrows", "release_arrows", "occurrence_findings", "stuck"):
+        for look_up in ("lane_shapes", "activity", "submit_arrows", "release_arrows", "occurrence_findings", "stuck"):
             getattr(self, look_up)
         self.submitter(NONE)
 
@@ -68,18 +68,8 @@ class TimelineIndex:
         return LaneRows(table.lane, table.first, table.stop)
 
     @cached_property
-    def busiest(self) -> dict[LaneKind, list[Range]]:
-        """Of each kind, the main tracks of the few lanes that have the most bars."""
-        tracks, lanes = self.tracks, self.capture.lanes
-        first, stop = stretches(tracks.lane)
-        main = np.where(tracks.lane[first] < len(self.capture.calls.threads), stop - 1, first)
-        kinds = longs(lane.kind for lane in lanes)[tracks.lane[main]]
-        found = {}
-        for kind, rows in groups(kinds):
-            own = main[rows]
-            own = own[np.argsort(tracks.first[own] - tracks.stop[own], kind="stable")[:_MAX_BUSIEST]]
-            found[LaneKind(kind)] = list(zip(tracks.first[own].tolist(), tracks.stop[own].tolist(), strict=True))
-        return found
+    def activity(self) -> dict[LaneKind, Activity]:
+        return activity_of(self.capture)
 
     @cached_property
     def holds(self) -> Intervals:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from queuescope.columns import NONE
@@ -41,9 +42,13 @@ def _fill_lanes(menu: QMenu, view: View, index: TimelineIndex) -> None:
     menu.addAction("&Collapse threads", lambda: view.arrange(view.hidden, view.collapsed | threads, view.pinned))
     menu.addAction("Hide &fences", lambda: view.arrange(view.hidden | fences, view.collapsed, view.pinned))
     menu.addSeparator()
-    for lane in index.lanes[:_MAX_LISTED].tolist():
+    first, rest = np.split(index.lanes, [_MAX_LISTED])
+    listed = [*first.tolist(), *rest[view.hidden.holds(rest)][:_MAX_LISTED].tolist()]
+    for lane in listed:
         text = f"{_name(index, lane)} ({lane_noun(index, lane)})"
         _toggle(menu, text, lane not in view.hidden, partial(_set_shown, view, lane))
+    if more := len(index.lanes) - len(listed):
+        menu.addAction(f"And {more:,} more").setEnabled(False)
 
 
 def _name(index: TimelineIndex, lane: int) -> str:

@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from queuescope.capture import words
-from queuescope.capture.enums import Style
 from queuescope.debug.view import View
 from queuescope.text import counted
 from queuescope_app.theme import Theme, translucent
@@ -16,7 +15,6 @@ from queuescope_app.timeline.axis import Axis
 from queuescope_app.timeline.badges import clusters
 from queuescope_app.timeline.index import TimelineIndex
 from queuescope_app.timeline.plan import gutter_width
-from queuescope_app.timeline.sampling import sample
 from queuescope_app.timeline.scene import Scene
 from queuescope_app.timeline.sprites import Sprites
 from queuescope_app.timeline.text import face
@@ -67,10 +65,9 @@ def _paint_activity(painter: QPainter, index: TimelineIndex, theme: Theme, whole
     """A line for each kind of lane, filled where one of them is at work, under a tick for each finding."""
     capture, axis = index.capture, Axis(whole.start, whole.end, 0, whole.width)
     painter.fillRect(QRectF(0, 0, axis.width, HEIGHT), theme.background)
-    height = min(8, (HEIGHT - 9) // max(len(index.busiest), 1))
-    for line, (kind, busiest) in enumerate(index.busiest.items()):
-        runs = sample(capture.slices.start, capture.slices.end, busiest, axis, 1)
-        busy = np.append(capture.slices.style[runs.longest] != Style.WAIT, False)[runs.owner].any(axis=0)
+    height = min(8, (HEIGHT - 9) // max(len(index.activity), 1))
+    for line, (kind, activity) in enumerate(index.activity.items()):
+        busy = activity.busy(capture, axis)
         for left, right in np.flatnonzero(np.diff(busy, prepend=False, append=False)).reshape(-1, 2).tolist():
             painter.fillRect(QRectF(left, 7 + line * height, right - left, height - 1), theme.lane(kind))
     firsts, _, worsts = clusters(index, axis, 4)

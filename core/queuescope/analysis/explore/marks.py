@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
+from queuescope.debug.why import chain_of_finding, ring_start
 
 Marks = frozenset[Hashable]
 """Two findings are the same mistake if they have a mark in common."""
@@ -29,5 +30,9 @@ def marks_of(capture: Capture) -> list[Marks]:
                 marks.add((finding.rule, calls.name(subject)))
             if other != NONE:
                 marks.add((finding.rule, frozenset({place(event), place(other)})))
+        if hops := chain_of_finding(capture, finding.first):
+            # A hang is told from whichever wait began first, and the waits at its root stay the same.
+            roots = hops[ring_start(capture, hops) :]
+            marks.add((finding.rule, frozenset(place(capture.waits.event[hop.wait]) for hop in roots)))
         found.append(frozenset(marks))
     return found + [frozenset({_STOPPED})] * bool(calls.origin.stopped)

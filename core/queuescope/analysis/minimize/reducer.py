@@ -31,7 +31,7 @@ class Reducer:
         self._target, self._options, self._progress = target, options, progress
         self._deadline = None if seconds is None else time.monotonic() + seconds
         self._refused: set[bytes] = set()
-        self._fixed = with_creations(self.lookup, np.isin(self.source, target.pinned))
+        self._fixed = self._must_stay()
 
     def keep(self, kept: Mask) -> bool:
         """Try only these calls, with those that must stay. True if the log got shorter."""
@@ -45,7 +45,7 @@ class Reducer:
 
     def remove(self, originals: Ints) -> bool:
         """Try without these calls of the original."""
-        return not self._fixed[originals].all() and self.keep(~np.isin(self.source, originals))
+        return not self._fixed.issuperset(originals.data) and self.keep(~np.isin(self.source, originals))
 
     def change(self, call: int, form: Form) -> bool:
         """Try with other arguments. Objects and calls keep their ids."""
@@ -64,4 +64,9 @@ class Reducer:
         self.capture, self.lookup, self.source = capture, Lookup(capture.calls), source
         self.version += 1
         self._refused.clear()
+        self._fixed = self._must_stay()
         return True
+
+    def _must_stay(self) -> set[int]:
+        """Calls of the original. Fewer must once an argument is gone."""
+        return set(self.source[with_creations(self.lookup, np.isin(self.source, self._target.pinned))].tolist())

@@ -23,6 +23,7 @@ from queuescope.debug.why import (
 from queuescope.text import sentence
 
 _MOST_HOPS = 40
+_MOST_NAMED = 8
 
 
 def why_page(session: Session) -> Page:
@@ -83,8 +84,8 @@ def _hop(capture: Capture, hop: Hop) -> Text:
 def root_cause(capture: Capture, hops: list[Hop]) -> Text:
     last, waits, ring = hops[-1], capture.waits, ring_start(capture, hops)
     if ring != NONE and not waits.ended[last.wait]:
-        first, *rest = (lane_name(capture, hop.lane) for hop in hops[ring:][:_MOST_HOPS])
-        if (more := len(hops) - ring - _MOST_HOPS) > 0:
+        first, *rest = (lane_name(capture, hop.lane) for hop in hops[ring:][:_MOST_NAMED])
+        if (more := len(hops) - ring - _MOST_NAMED) > 0:
             rest.append(f"a chain of {more:,} more" if more > 1 else lane_name(capture, last.lane))
         return Styled("Deadlock: ", "error"), f"{first} waits for {', which waits for '.join([*rest, first])}."
     label, cause = Styled("Root cause: ", "strong"), capture.calls.name(waits.cause[last.wait])
