@@ -66,6 +66,8 @@ class Canvas(QWidget):
         self.setAccessibleName("Timeline lanes")
         view = session.view
         observe(self, view.lanes_changed, self._keep_top_lane)
+        for notifier in (view.range_changed, view.lanes_changed):
+            observe(self, notifier, self.point_nowhere)
         for notifier in (
             *(session.moved, session.selection_changed, session.filter_changed, theme.changed),
             *(session.breakpoints.changed, session.bookmarks.changed),
@@ -116,6 +118,7 @@ class Canvas(QWidget):
     def scroll_to(self, pixels: float) -> None:
         if (scroll := max(0, min(round(pixels), self.plan().max_scroll))) != self._scroll:
             self._scroll = scroll
+            self.point_nowhere()
             self.redraw()
 
     def start_at(self, pixels: int) -> None:
@@ -176,6 +179,9 @@ class Canvas(QWidget):
     def point_at(self, target: QRectF, cursor: QRectF) -> None:
         if self.host:
             self.host.point_at(target, cursor, theme.current().text)
+
+    def point_nowhere(self) -> None:
+        self.point_at(QRectF(), QRectF())
 
     def paint(self, painter: QPainter) -> None:
         plan = self.painted = self.plan()

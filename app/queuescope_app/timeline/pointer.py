@@ -166,7 +166,6 @@ class Pointer(QObject):
             view.zoom(_ZOOM_PER_NOTCH ** min(max(up, -20), 20), axis.time(max(event.position().x(), axis.left)))
         else:
             self._canvas.scroll_by(-up * _PIXELS_PER_NOTCH)
-        self._canvas.point_at(QRectF(), QRectF())
         QToolTip.hideText()
 
     def _hover(self, point: QPointF) -> None:
@@ -187,7 +186,7 @@ class Pointer(QObject):
 
     def _rest(self) -> None:
         self.x = None
-        self._canvas.point_at(QRectF(), QRectF())
+        self._canvas.point_nowhere()
 
     def _explain(self, event: QHelpEvent) -> None:
         plan, target = self._canvas.painted, self._target(QPointF(event.pos()))
