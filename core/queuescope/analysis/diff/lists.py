@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from queuescope.analysis.diff.alignment import common_runs
-from queuescope.arrays import Longs, changes, longs, mapped, prefix_sums, stretches
+from queuescope.arrays import Longs, changes, longs, mapped, prefix_sums, ranges, stretches
 from queuescope.capture.bulk import frames_of_nodes
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.model import Capture
-from queuescope.columns import NONE, Mask
+from queuescope.columns import NONE, Ints, Mask
 from queuescope.progress import Progress
 from queuescope.text import counted
 
@@ -58,6 +58,16 @@ class _Entry(NamedTuple):
         return f"after {self.follows}" if self.follows else "first"
 
 
+class _Sequences(NamedTuple):
+    """The executions and their lists, by queue and slot; and for each of those its key and range."""
+
+    rows: Longs
+    symbols: Ints
+    keys: Longs
+    first: Longs
+    count: Longs
+
+
 class _Executions:
     def __init__(self, capture: Capture, symbols: dict[str, int]) -> None:
         nodes, self._capture = capture.nodes, capture
@@ -77,14 +87,11 @@ class _Executions:
         np.add.at(sums, self._frame, (self._symbol.astype(np.int64) + 1) ** 3)
         return sums
 
-    def sequences(self, queues: dict[str, int]) -> dict[tuple[int, int], tuple[tuple[int, ...], tuple[int, ...]]]:
-        """By queue and slot, the lists, and the execution that each is."""
+    def sequences(self, queues: dict[str, int]) -> _Sequences:
         queue = longs(queues.get(lane.name, NONE) for lane in self._capture.lanes)[self._lane]
-        rows = np.lexsort((self.slot, queue))
-        queue, slot = queue[rows], self.slot[rows]
-        (first, stop), symbols, numbers = stretches(queue, slot), self._symbol[rows].data, rows.data
-        bounds = zip(queue[first].tolist(), slot[first].tolist(), first.tolist(), stop.tolist(), strict=True)
-        return {(each, at): (tuple(symbols[lo:hi]), tuple(numbers[lo:hi])) for each, at, lo, hi in bounds}
+        rows = np.argsort(keys := queue << 32 | self.slot, kind="stable")
+        first, stop = stretches(keys := keys[rows])
+        return _Sequences(rows, self._symbol[rows], keys[first], first, stop - first)
 
     def entries(self, rows: Longs, names: list[str]) -> Iterator[_Entry]:
         capture, previous = self._capture, np.maximum(rows - 1, 0)
@@ -146,22 +153,23 @@ def _pair_frames(shorter: _Executions, longer: _Executions) -> None:
 
 
 def _align(old: _Executions, new: _Executions, queues: dict[str, int], progress: Progress) -> tuple[Longs, Longs]:
-    was: list[int] = []
-    now: list[int] = []
     before, after = old.sequences(queues), new.sequences(queues)
-    for done, (key, (a, old_rows)) in enumerate(before.items()):
-        b, new_rows = after.get(key, ((), ()))
-        if a == b:
-            was += old_rows
-            now += new_rows
-            continue
-        progress("Comparing", done, len(before))
+    _, olds, news = np.intersect1d(before.keys, after.keys, assume_unique=True, return_indices=True)
+    (first, count), (start, size) = (before.first[olds], before.count[olds]), (after.first[news], after.count[news])
+    same = count == size
+    which, places = ranges(first, count * same)
+    facing = places + (start - first)[which]
+    same[which[before.symbols[places] != after.symbols[facing]]] = False
+    partners = np.full(len(before.rows), NONE)
+    partners[places[same[which]]] = facing[same[which]]
+    for at in np.flatnonzero(~same).data:
+        progress("Comparing", at, len(same))
+        a, b = before.symbols[first[at] :][: count[at]].tolist(), after.symbols[start[at] :][: size[at]].tolist()
         shared = set(a) & set(b)
-        xs, ys = ([at for at, symbol in enumerate(each) if symbol in shared] for each in (a, b))
-        for x, y, length in common_runs([a[at] for at in xs], [b[at] for at in ys]):
-            was += (old_rows[at] for at in xs[x : x + length])
-            now += (new_rows[at] for at in ys[y : y + length])
-    return longs(was), longs(now)
+        xs, ys = ([place for place, symbol in enumerate(each) if symbol in shared] for each in (a, b))
+        for x, y, length in common_runs([a[place] for place in xs], [b[place] for place in ys]):
+            partners[first[at] :][xs[x : x + length]] = start[at] + longs(ys[y : y + length])
+    return before.rows[partners != NONE], after.rows[partners[partners != NONE]]
 
 
 class _Changes(dict[tuple[object, ...], ListChange]):
