@@ -65,7 +65,7 @@ class _Sequences(NamedTuple):
     symbols: Ints
     keys: Longs
     first: Longs
-    count: Longs
+    size: Longs
 
 
 class _Executions:
@@ -155,7 +155,7 @@ def _pair_frames(shorter: _Executions, longer: _Executions) -> None:
 def _align(old: _Executions, new: _Executions, queues: dict[str, int], progress: Progress) -> tuple[Longs, Longs]:
     before, after = old.sequences(queues), new.sequences(queues)
     _, olds, news = np.intersect1d(before.keys, after.keys, assume_unique=True, return_indices=True)
-    (first, count), (start, size) = (before.first[olds], before.count[olds]), (after.first[news], after.count[news])
+    (first, count), (start, size) = (before.first[olds], before.size[olds]), (after.first[news], after.size[news])
     same = count == size
     which, places = ranges(first, count * same)
     facing = places + (start - first)[which]
