@@ -91,16 +91,17 @@ class Loader(QObject):
 
     def _open(self, file: Path) -> None:
         read = partial(open_capture, file, self._options.limits, spill=True)
-        try:
-            if file.stat().st_size <= _OPENED_AT_ONCE:
-                self._read_ahead(Opened(read(), file, self._folder))
-                return
-        except (QueuescopeError, OSError) as error:
-            self._fail(Failed.of(error))
+        if file.is_file() and file.stat().st_size > _OPENED_AT_ONCE:
+            task = Task(self, lambda progress: read())
+            task.succeeded.connect(lambda capture: self._read_ahead(Opened(capture, file, self._folder)))
+            self._watch(task)
             return
-        task = Task(self, lambda progress: read())
-        task.succeeded.connect(lambda capture: self._read_ahead(Opened(capture, file, self._folder)))
-        self._watch(task)
+        try:
+            opened = Opened(read(), file, self._folder)
+        except QueuescopeError as error:
+            self._fail(Failed.of(error))
+        else:
+            self._read_ahead(opened)
 
     def _read_ahead(self, opened: Opened) -> None:
         capture = opened.capture
