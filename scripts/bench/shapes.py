@@ -8,6 +8,11 @@ from bench.game import game
 from bench.lines import Line, Lines, call, recording
 
 
+def findings(calls: int) -> Lines:
+    """It takes a few frames for one to overtake another."""
+    return game(max(calls, 4000), passes=2, most_draws=20, waits=False)
+
+
 def one_list(calls: int) -> Lines:
     yield from _device()
     yield from _submit(1, (call("DrawInstanced", "list") for _ in range(calls)))
@@ -155,7 +160,7 @@ def queue_per_upload(calls: int) -> Lines:
 SHAPES: dict[str, Callable[[int], Lines]] = {
     "game": game,
     "chatty": partial(game, passes=1, most_draws=2),
-    "findings": partial(game, passes=2, most_draws=20, waits=False),
+    "findings": findings,
     "one-list": one_list,
     "tiny-submissions": tiny_submissions,
     "wide": wide,
