@@ -1,5 +1,6 @@
 """The arguments and options that commands share."""
 
+import gc
 import re
 import sys
 from collections.abc import Callable
@@ -20,6 +21,9 @@ from queuescope.sim.cost import CostModel
 from queuescope_app.cli.group import fail_when_done
 from queuescope_app.cli.paths import INPUT, OUTPUT
 from queuescope_app.cli.terminal import complain, progress_bar
+
+_LARGE = 10_000
+"""In calls."""
 
 Callback = Callable[..., Any]
 
@@ -100,6 +104,8 @@ def load_input(path: Path, options: Options) -> Capture:
     """Load with a progress bar. What a scenario prints goes to standard error, clear of the command's own output."""
     with progress_bar("Reading") as progress, redirect_stdout(sys.stderr):
         capture = load(path, options, progress)
+    if len(capture.calls) > _LARGE:
+        gc.freeze()  # It lasts as long as the command, and searching it for garbage would take a fifth of the time.
     if capture.calls.origin.stopped and path.suffix.lower() in SCENARIO.suffixes:
         complain(*capture.calls.origin.stopped.splitlines())
         fail_when_done()
