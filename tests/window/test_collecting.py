@@ -2,16 +2,17 @@ import gc
 import weakref
 
 import pytest
+from PySide6.QtCore import QObject
 
 from queuescope_app.background.collecting import collect_only_on_request
 
 
 @pytest.fixture
-def on_request():
-    thresholds = gc.get_threshold()
-    collect_only_on_request()
+def on_request(qtbot):
+    owner = QObject()
+    collect_only_on_request(owner)
     yield
-    gc.set_threshold(*thresholds)
+    gc.enable()
 
 
 def test_a_closed_capture_is_freed_though_python_makes_no_full_collections(on_request, user, capture_file):

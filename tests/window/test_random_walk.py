@@ -113,7 +113,7 @@ def test_a_random_walk_raises_nothing_and_leaks_nothing(user):
     walk_through(user, examples()[0], 60)  # Qt makes some objects of its own on first use.
     before, threads = census(user.window), threading.active_count()
     captures = {example.name: walk_through(user, example, ACTIONS_PER_EXAMPLE) for example in examples()}
+    user.wait(lambda: threading.active_count() <= threads)  # One that paints a picture keeps its capture till it ends.
     after = census(user.window)
     assert [name for name, capture in captures.items() if capture()] == []
     assert all(now <= then + 3 for now, then in zip(after, before, strict=True)), (before, after)
-    user.wait(lambda: threading.active_count() <= threads)

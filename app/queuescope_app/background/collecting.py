@@ -1,7 +1,8 @@
-"""When the window searches all its objects for reference cycles.
+"""When the window searches for reference cycles.
 
-Python would do so whenever enough have been made, on any thread, and every thread stands still meanwhile: for a quarter
-of a second when two large runs are compared. The cycles that matter are those that keep a closed capture in memory.
+Python would do so whenever enough objects have been made, on any thread. A widget that another thread frees can crash
+Qt, and a search of all objects stops every thread for a quarter of a second when two large runs are compared. The old
+cycles that matter are those that keep a closed capture in memory.
 """
 
 import gc
@@ -13,18 +14,21 @@ from PySide6.QtCore import QCoreApplication, QObject, QTimer
 from queuescope.capture.file.spill import open_maps
 from queuescope.capture.model import Capture
 
-_NEVER = 2**30
 _DELAY_MS = 500
+_YOUNG_EVERY_MS = 200
 
 
-def collect_only_on_request() -> None:
-    """Young objects are still searched, which is brief."""
-    gc.set_threshold(*gc.get_threshold()[:2], _NEVER)
+def collect_only_on_request(owner: QObject) -> None:
+    """While `owner` lasts, young objects are still searched, which is brief."""
+    gc.disable()
+    timer = QTimer(owner, interval=_YOUNG_EVERY_MS)
+    timer.timeout.connect(partial(gc.collect, 1))
+    timer.start()
 
 
 def collect_after(owner: QObject, *captures: Capture) -> None:
     """Free whatever only `owner` keeps, once it has been destroyed."""
-    if gc.get_threshold()[2] == _NEVER:
+    if not gc.isenabled():
         owner.destroyed.connect(partial(_collect_soon, [*captures]))
 
 
