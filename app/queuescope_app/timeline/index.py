@@ -11,12 +11,13 @@ from queuescope.calls.enums import Kind
 from queuescope.capture.enums import ArrowKind, LaneKind, Status, WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
-from queuescope.columns import NONE, Ints
+from queuescope.columns import NONE, Ints, Table
 from queuescope.debug.index import arrows_by_end, real_waits
 from queuescope_app.timeline.activity import Activity, activity_of
 from queuescope_app.timeline.intervals import Intervals, LaneRows, Moments, Range, alike, trimmed
 
 MAX_FENCE_PLOTS = 200
+_PIXELS = 1000
 _KEPT_PLACES = 10_000
 _MAX_FOLLOWED = 60
 
@@ -45,8 +46,14 @@ class TimelineIndex:
 
     def read_ahead(self) -> None:
         """Do on another thread what the first paint would."""
-        for column in ("start", "end", "style", "name"):
-            getattr(self.capture.slices, column)
+        capture, calls = self.capture, self.capture.calls
+        _read(capture.slices, "start", "end", "style", "name")
+        for table in (calls.strings, calls.objects, capture.frames):
+            _read(table, *table.columns())
+        if self._has_wide_bars():
+            _read(capture.slices, "event")
+            _read(calls.rows, "form")
+            _read(calls.forms, *calls.forms.columns())
         for look_up in ("lane_shapes", "activity", "submit_arrows", "release_arrows", "occurrence_findings", "stuck"):
             getattr(self, look_up)
         self.submitter(NONE)
@@ -236,6 +243,16 @@ class TimelineIndex:
         """Whether the run ends with something still waiting."""
         return not self.capture.waits.ended[self.holds.source].all()
 
+    def _has_wide_bars(self) -> bool:
+        """Whether a wait or a submission has room for a label in the whole run's view. Labels need more columns."""
+        capture = self.capture
+        rows = [slice(*row) for kind, own in self.activity.items() if kind != LaneKind.THREAD for row in own.sampled]
+        lengths = (
+            capture.waits.end - capture.waits.start,
+            *(capture.slices.end[r] - capture.slices.start[r] for r in rows),
+        )
+        return any(each.max(initial=0) * _PIXELS > capture.meta.duration for each in lengths)
+
     def _find(self, event: int) -> Place:
         capture = self.capture
         lane, (start, end) = capture.lane_of(event), capture.span_of(event)
@@ -283,6 +300,11 @@ class TimelineIndex:
         fence_waits = capture.waits.event[capture.waits.kind == WaitKind.FENCE]
         others = np.concatenate((capture.signals.event, fence_waits, capture.frames.present))
         return rows[~np.isin(capture.arrows.target[rows], others, kind="table")]
+
+
+def _read(table: Table, *columns: str) -> None:
+    for column in columns:
+        getattr(table, column)
 
 
 _in_use: WeakValueDictionary[int, TimelineIndex] = WeakValueDictionary()
