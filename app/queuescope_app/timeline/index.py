@@ -48,12 +48,13 @@ class TimelineIndex:
         """Do on another thread what the first paint would."""
         capture, calls = self.capture, self.capture.calls
         _read(capture.slices, "start", "end", "style", "name")
-        for table in (calls.strings, calls.objects, capture.frames):
-            _read(table, *table.columns())
+        for table in (calls.strings, calls.objects, capture.frames, capture.signals):
+            _read(table)
         if self._has_wide_bars():
             _read(capture.slices, "event")
             _read(calls.rows, "form")
-            _read(calls.forms, *calls.forms.columns())
+            for table in (calls.forms, capture.waits, capture.arrows):
+                _read(table)
         for look_up in ("lane_shapes", "activity", "submit_arrows", "release_arrows", "occurrence_findings", "stuck"):
             getattr(self, look_up)
         self.submitter(NONE)
@@ -303,7 +304,8 @@ class TimelineIndex:
 
 
 def _read(table: Table, *columns: str) -> None:
-    for column in columns:
+    """These columns, or all."""
+    for column in columns or table.columns():
         getattr(table, column)
 
 
