@@ -53,8 +53,8 @@ class TimelineIndex:
         if self._has_wide_bars():
             _read(capture.slices, "event")
             _read(calls.rows, "form")
-            for table in (calls.forms, capture.waits, capture.arrows):
-                _read(table)
+            for labelling in (calls.forms, capture.waits, capture.arrows):
+                _read(labelling)
         for look_up in ("lane_shapes", "activity", "submit_arrows", "release_arrows", "occurrence_findings", "stuck"):
             getattr(self, look_up)
         self.submitter(NONE)
