@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from queuescope.arrays import prefix_sums
-from queuescope.columns import NONE
+from queuescope.columns import NONE, Ints
 from queuescope.debug.lane_sets import Lanes
 from queuescope.debug.state.lives import lanes_in_use, queue_lanes, thread_lanes
 from queuescope_app.timeline.plan import Plan
@@ -52,15 +52,16 @@ def _ever_smaller(scene: Scene, width: float, height: float, grow: bool, favoure
         yield (scene := replace(scene, collapsed=scene.collapsed | lanes))
 
     plan = Plan(scene, QRectF(0, 0, width, 0))
-    expendable = np.concatenate((queues[:_FIRST_QUEUES], threads[:1], queues[_FIRST_QUEUES:], threads[1:], fences))[
-        ::-1
-    ]
-    used = (
-        lanes_in_use(index.capture, kind(index.capture), scene.start, scene.end, 0)
-        for kind in (thread_lanes, queue_lanes)
-    )
-    sets = Lanes(np.concatenate([*used])), Lanes(favoured), scene.pinned
-    expendable = expendable[np.lexsort([each.holds(expendable) for each in sets])][: None if needed else -1]
+    dearest = np.concatenate((queues[:_FIRST_QUEUES], threads[:1], queues[_FIRST_QUEUES:], threads[1:], fences))
+    expendable = _by_worth(scene, dearest[::-1], favoured)[: None if needed else -1]
     count = prefix_sums(plan.layout.heights_of(expendable)).searchsorted(plan.full_height - height)
     yield (scene := replace(scene, hidden=scene.hidden | expendable[:count]))
     yield replace(scene, collapsed=scene.collapsed | needed)
+
+
+def _by_worth(scene: Scene, lanes: Ints, favoured: Sequence[int]) -> Ints:
+    """In their order, but with those in use later, then the favoured, and the pinned last."""
+    capture = scene.capture
+    kinds = thread_lanes(capture), queue_lanes(capture)
+    used = np.concatenate([lanes_in_use(capture, kind, scene.start, scene.end, 0) for kind in kinds])
+    return lanes.take(np.lexsort([each.holds(lanes) for each in (Lanes(used), Lanes(favoured), scene.pinned)]))

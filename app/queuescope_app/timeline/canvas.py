@@ -161,8 +161,9 @@ class Canvas(QWidget):
 
     def _keep_top_lane(self) -> None:
         """However the lanes above it grow or shrink."""
-        old, new = self.painted, self.plan()
+        old = self.painted
         if old and old.scroll and old.scroll == self._scroll:
+            new = self.plan()
             for was in old.sections[1].bands:
                 if (band := new.layout.band(was.lane)) and band.top >= new.fixed_height:
                     into = min(old.scroll + old.fixed_height - was.top, band.height - 1)

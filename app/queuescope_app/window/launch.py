@@ -26,7 +26,7 @@ _SMALL_HEIGHT = 800
 def run(paths: Sequence[Path], options: Options) -> int:
     """Open these inputs in a window, and return when it is closed."""
     app = application()
-    collect_only_on_request(application())
+    collect_only_on_request(app)
     preferences = Preferences.load()
     theme.choose(preferences.theme)
     app.setWindowIcon(application_icon())
