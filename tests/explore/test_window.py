@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from queuescope_app.analysis.comparison import Comparison
 from queuescope_app.analysis.explore_results import ExploreResults
+from queuescope_app.background.jobs import Job
 from queuescope_app.background.progress import ProgressStrip
 from support.data import CASES
 from support.logs import call, write_log
@@ -121,7 +122,8 @@ def test_exploring_ends_with_its_tab(user):
     user.open(CASES / "explore" / "lock-order-inverted.jsonl")
     user.press("Ctrl+Shift+X", "Ctrl+W")
     flush()
-    assert not multiprocessing.active_children()
+    assert not any(job.running for job in user.window.findChildren(Job))
+    user.wait(lambda: not multiprocessing.active_children())
     assert user.window.findChild(ExploreResults) is None
 
 

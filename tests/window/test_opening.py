@@ -110,7 +110,7 @@ def test_a_bad_file_gets_a_message_and_no_tab(user, tmp_path, temporary, story_b
     assert words in message
     assert "Traceback" not in message
     assert not user.window.documents
-    assert not list(temporary.iterdir())
+    user.wait(lambda: not list(temporary.iterdir()))
 
 
 def test_a_scenario_is_not_run_without_consent(user, tmp_path):
@@ -143,7 +143,7 @@ def test_cancel_stops_a_scenario_that_never_ends(user, tmp_path, temporary, by_k
         user.click(user.window.findChild(ProgressStrip).cancel)
     user.wait(lambda: not multiprocessing.active_children())
     assert not user.window.documents
-    assert not list(temporary.iterdir())
+    user.wait(lambda: not list(temporary.iterdir()))
 
 
 def test_a_scenario_can_be_stopped_and_its_calls_kept(user, tmp_path):
@@ -162,7 +162,7 @@ def test_closing_during_a_load_leaves_nothing_behind(user, log_file, temporary):
     user.window.open(log_file)
     assert user.window.close()
     user.wait(lambda: not multiprocessing.active_children())
-    assert not list(temporary.iterdir())
+    user.wait(lambda: not list(temporary.iterdir()))
 
 
 def test_a_changed_log_is_read_again_and_the_view_kept(user, log_file):
@@ -220,3 +220,19 @@ def test_a_large_timeline_is_indexed_before_it_is_shown(user, log_file, monkeypa
     assert user.window.workspace.timeline.canvas.index is index
     assert thread is not threading.main_thread()
     assert "sky" in user.titles()
+
+
+def test_cancelled_work_has_time_to_tidy_up_while_the_window_goes_on(user, tmp_path):
+    slow_to_end = (
+        "try:\n        Path(__file__).with_suffix('.looping').touch()\n        while True: pass\n"
+        "    finally:\n        while not Path(__file__).with_suffix('.go').exists(): pass\n"
+        "        Path(__file__).with_suffix('.tidied').touch()"
+    )
+    path = write_scenario(tmp_path, slow_to_end)
+    with user.answering("Run"):
+        user.window.open(path)
+    user.wait(path.with_suffix(".looping").exists)
+    user.press("Esc")
+    assert not user.window.documents
+    path.with_suffix(".go").touch()
+    user.wait(path.with_suffix(".tidied").exists)

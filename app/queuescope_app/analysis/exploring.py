@@ -10,8 +10,9 @@ from queuescope.capture.file.reader import open_capture
 from queuescope_app.analysis.comparison import Comparison
 from queuescope_app.analysis.explore_results import ExploreResults
 from queuescope_app.analysis.explore_work import Entry, Explored, explore_into
-from queuescope_app.background.jobs import Job, scratch_folder
+from queuescope_app.background.jobs import Job
 from queuescope_app.background.progress import ProgressStrip
+from queuescope_app.background.tidying import scratch_folder
 from queuescope_app.timeline.text import one_line
 from queuescope_app.window.messages import ask, tell, without_mnemonic
 from queuescope_app.window.reading import is_scenario

@@ -17,8 +17,9 @@ from queuescope.errors import QueuescopeError
 from queuescope.text import counted
 from queuescope_app.analysis.repair_page import repair_page
 from queuescope_app.analysis.repair_work import Request, write_minimized, write_repaired
-from queuescope_app.background.jobs import Job, scratch_folder
+from queuescope_app.background.jobs import Job
 from queuescope_app.background.progress import ProgressStrip
+from queuescope_app.background.tidying import remove, scratch_folder
 from queuescope_app.background.worker import Failed
 from queuescope_app.panels.page_view import PagePanel
 from queuescope_app.qt import observe
@@ -96,7 +97,7 @@ class RepairBar(QWidget):
         def made(request: Request, folder: TemporaryDirectory[str], finding: int) -> None:
             document = self._window.add_document(request.target)
             document.temporary = True
-            document.destroyed.connect(lambda: folder.cleanup())
+            document.destroyed.connect(lambda: remove(folder))
             document.when_ready(partial(show, document, finding))
             document.load()
 
@@ -155,7 +156,7 @@ class RepairBar(QWidget):
         job.succeeded.connect(partial(then, request, folder))
         job.failed.connect(lambda failure: tell(self._window, f"{title} failed", failure))
         for outcome in (job.failed, job.cancelled):
-            outcome.connect(lambda *_: folder.cleanup())
+            outcome.connect(lambda *_: remove(folder))
         job.ended.connect(over)
         document.working.emit(ProgressStrip(job, title))
         self._update()
@@ -189,4 +190,4 @@ def _abandon(jobs: dict[tuple[object, int], Job], folders: dict[int, TemporaryDi
     while jobs:
         jobs.popitem()[1].cancel()
     for folder in folders.values():
-        folder.cleanup()
+        remove(folder)

@@ -7,7 +7,6 @@ cycles that matter are those that keep a closed capture in memory.
 
 import gc
 import threading
-import time
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QObject, QTimer
@@ -17,8 +16,6 @@ from queuescope.capture.model import Capture
 
 _DELAY_MS = 500
 _YOUNG_EVERY_MS = 200
-_PAUSE = 0.03
-"""In seconds. Removing many files at once would keep the window waiting for the disk."""
 
 
 def collect_only_on_request(owner: QObject) -> None:
@@ -44,10 +41,4 @@ def _collect_soon(large: list[object], *_: object) -> None:
 def _collect(large: list[object]) -> None:
     """Another thread lets go of the large things, since freeing them and their files can take half a second."""
     gc.collect()
-    threading.Thread(target=_let_go, args=(large,), daemon=True).start()
-
-
-def _let_go(large: list[object]) -> None:
-    while large:
-        del large[0]
-        time.sleep(_PAUSE)
+    threading.Thread(target=large.clear).start()

@@ -7,21 +7,16 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from queuescope_app.background import tidying
 from queuescope_app.background.worker import Failed, Progressed, Succeeded, work
 
 _POLL_MS = 15
-_GRACE = 0.06
-"""How long a cancelled process has to tidy up, in seconds."""
-
-
-def scratch_folder() -> TemporaryDirectory[str]:
-    """Where a `Job` leaves its files."""
-    return TemporaryDirectory(prefix="queuescope-", ignore_cleanup_errors=True)
+_EXIT_WAIT = 0.06
+"""In seconds, from the closing of a process's pipes until it has a status."""
 
 
 class Background(QObject):
@@ -92,29 +87,23 @@ class Job(Background):
 
     def stop_early(self) -> None:
         """Raise `Stopped` in the function, which may catch it and return what it has so far."""
-        self._interrupt(signal.SIGTERM)
-
-    def _interrupt(self, number: signal.Signals) -> None:
         with suppress(OSError):
-            self._orders.send(number)
+            self._orders.send(signal.SIGTERM)
 
     def _receive(self) -> Progressed | Succeeded | Failed | None:
         try:
             return self._reports.recv() if self._reports.poll() else None
         except (EOFError, OSError):
-            self._process.join(_GRACE)
+            self._process.join(_EXIT_WAIT)
             if self._process.exitcode == 0:
                 return Failed("the work was stopped before it had a result")
             return Failed(f"the background process ended unexpectedly, with status {self._process.exitcode}")
 
     def _stop(self, *, finished: bool) -> None:
-        if not finished:
-            self._interrupt(signal.SIGINT)
-            self._process.join(_GRACE)
-        self._process.kill()
-        self._process.join(_GRACE / 3)  # Both waits together must not be felt as a freeze.
-        self._reports.close()
-        self._orders.close()
+        if finished:
+            self._process.kill()
+        self._orders.close()  # This interrupts the work.
+        tidying.end(self._process, self._reports)
 
 
 class _Cancelled(Exception):

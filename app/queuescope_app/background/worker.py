@@ -16,8 +16,9 @@ from queuescope.errors import QueuescopeError
 from queuescope.progress import Progress
 from queuescope_app.background.channel import Pipe
 
+GRACE = 2.0
+"""How long interrupted work has to remove its unfinished files, in seconds."""
 _REPORT_EVERY = 0.05
-_ORPHAN_GRACE = 2.0
 _QT_PREFIX = re.compile(r"Error calling Python override of \S+ ")
 """PySide adds this to a message for each Qt method that the exception passes through."""
 
@@ -97,11 +98,11 @@ def work(function: Callable[..., Any], arguments: tuple[Any, ...], reports: Pipe
 
 
 def _obey(orders: Pipe) -> None:
-    """Interrupt the work as if by the signal that it is sent, which works on Windows too. End it if the window goes."""
+    """Interrupt the work as if by the signal that it is sent, which works on Windows too. End it if the pipe closes."""
     try:
         while True:
             _thread.interrupt_main(orders.recv())
     except (EOFError, OSError):
         _thread.interrupt_main()
-        time.sleep(_ORPHAN_GRACE)
+        time.sleep(GRACE)
         os._exit(1)

@@ -1,29 +1,27 @@
 """Turns an input into a capture without holding up the window."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QObject, Signal
 
 from queuescope.capture.file import SUFFIX
-from queuescope.capture.file.reader import open_capture
 from queuescope.capture.model import Capture
 from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope.debug.tree.outline import Outline
 from queuescope.errors import QueuescopeError
 from queuescope.loading import Options
-from queuescope_app.background.jobs import Background, Job, Task, Until, scratch_folder
+from queuescope_app.background.jobs import Background, Job, Task, Until
+from queuescope_app.background.tidying import remove, scratch_folder
 from queuescope_app.background.worker import Failed
 from queuescope_app.timeline.index import TimelineIndex, index_of
 from queuescope_app.window import reading
 
 _OPENED_AT_ONCE = 4 * 10**6
-"""In bytes. A larger file may list so many threads that its manifest takes a while."""
+"""In bytes. A larger file may keep the disk busy, or list so many threads that its manifest takes a while."""
 _PAINTED_AT_ONCE = 2 * 10**6
 """With more slices than this, the timeline's columns are read before it is shown."""
 _WAIT_OR_LANE = 1000
@@ -39,7 +37,7 @@ class Opened:
 
     def discard(self) -> None:
         if self.folder:
-            threading.Thread(target=self.folder.cleanup).start()  # Removing a large file takes a while.
+            remove(self.folder)
 
 
 class Loader(QObject):
@@ -70,38 +68,41 @@ class Loader(QObject):
         """Kept until the timeline has taken it up."""
 
     def start(self) -> None:
-        try:
-            if reading.opens_directly(self._path, self._options):
-                self._open(self._path)
-                return
-            self._folder = scratch_folder()
-            file = Path(self._folder.name, f"capture{SUFFIX}")
-            job = Job(self, reading.convert, self._path, self._options, file)
-        except QueuescopeError as error:
-            self._fail(Failed.of(error))
-        except OSError as error:
-            self._fail(Failed(f"cannot start reading {self._path.name}: {error.strerror or error}"))
-        else:
-            job.succeeded.connect(lambda _: self._open(file))
-            self._watch(job)
+        self._open(self._path, self._options)
 
     def cancel(self) -> None:
         if self._work:
             self._work.cancel()
 
-    def _open(self, file: Path) -> None:
-        read = partial(open_capture, file, self._options.limits, spill=True)
-        if file.is_file() and file.stat().st_size > _OPENED_AT_ONCE:
-            task = Task(self, lambda progress: read())
-            task.succeeded.connect(lambda capture: self._read_ahead(Opened(capture, file, self._folder)))
+    def _open(self, file: Path, options: Options) -> None:
+        def go_on(capture: Capture | None) -> None:
+            if capture is None:
+                self._convert()
+            else:
+                self._read_ahead(Opened(capture, file, self._folder))
+
+        if _is_large(file):
+            task = Task(self, lambda progress: reading.open_directly(file, options))
+            task.succeeded.connect(go_on)
             self._watch(task)
             return
         try:
-            opened = Opened(read(), file, self._folder)
+            capture = reading.open_directly(file, options)
         except QueuescopeError as error:
             self._fail(Failed.of(error))
         else:
-            self._read_ahead(opened)
+            go_on(capture)
+
+    def _convert(self) -> None:
+        try:
+            self._folder = scratch_folder()
+            file = Path(self._folder.name, f"capture{SUFFIX}")
+            job = Job(self, reading.convert, self._path, self._options, file)
+        except OSError as error:
+            self._fail(Failed(f"cannot start reading {self._path.name}: {error.strerror or error}"))
+        else:
+            job.succeeded.connect(lambda _: self._open(file, Options(limits=self._options.limits)))
+            self._watch(job)
 
     def _read_ahead(self, opened: Opened) -> None:
         capture = opened.capture
@@ -144,5 +145,12 @@ class Loader(QObject):
 
     def _tidy(self) -> None:
         if self._folder:
-            self._folder.cleanup()
+            remove(self._folder)
         self.deleteLater()
+
+
+def _is_large(file: Path) -> bool:
+    try:
+        return file.stat().st_size > _OPENED_AT_ONCE
+    except OSError:
+        return False  # Opening it will say why.

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from queuescope.capture.file import save
-from queuescope.capture.file.reader import is_capture
+from queuescope.capture.file.reader import is_capture, open_capture
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
 from queuescope.debug.addresses import same_event
@@ -21,9 +21,11 @@ def is_scenario(path: Path) -> bool:
     return path.suffix.lower() in SCENARIO.suffixes
 
 
-def opens_directly(path: Path, options: Options) -> bool:
-    """Whether there is nothing to read or simulate. Raises InputError for a file that cannot be read at all."""
-    return is_capture(first_bytes(path)) and not options.overrides and options.cost is None
+def open_directly(path: Path, options: Options) -> Capture | None:
+    """None if it must be simulated first. Raises InputError for a file that cannot be read at all."""
+    if is_capture(first_bytes(path)) and not options.overrides and options.cost is None:
+        return open_capture(path, options.limits, spill=True)
+    return None
 
 
 def convert(path: Path, options: Options, target: Path, progress: Progress) -> None:
