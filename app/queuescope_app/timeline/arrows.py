@@ -54,7 +54,7 @@ def _sparse(plan: Plan, arrows: Moments) -> list[int]:
 
 def _line(plan: Plan, row: int) -> QLineF | None:
     arrows, axis = plan.scene.capture.arrows, plan.axis
-    submits = arrows.kind[row] == ArrowKind.SUBMIT
+    submits = arrows.kind.item(row) == ArrowKind.SUBMIT
     from_lane, from_time = int(arrows.source_lane[row]), int(arrows.source_time[row])
     to_lane, to_time = int(arrows.target_lane[row]), int(arrows.target_time[row])
     index = plan.scene.index

@@ -20,6 +20,12 @@ def lane_noun(index: TimelineIndex, lane: int) -> str:
     return "thread" if kind == LaneKind.THREAD else f"{kind.name.lower()} queue"
 
 
+def paint_borders(painter: QPainter, plan: Plan, section: Section) -> None:
+    """The lines between the lanes, from where their headers end."""
+    for box in map(plan.band_box, section.bands):
+        shapes.horizontal(painter, plan.axis.left, box.right(), box.bottom() - 1, plan.scene.theme.border)
+
+
 def paint_headers(painter: QPainter, plan: Plan, section: Section, *, controls: bool) -> None:
     """With `controls`, each lane has the triangle that collapses it."""
     scene = plan.scene
@@ -31,7 +37,7 @@ def paint_headers(painter: QPainter, plan: Plan, section: Section, *, controls: 
         is_fence = index.fence_of(band.lane) != NONE
         colour = theme.signal if is_fence else theme.lane(scene.capture.lanes[band.lane].kind)
         painter.fillRect(QRectF(left, box.top(), 4, box.height() - 1), colour)
-        shapes.horizontal(painter, left, box.right(), box.bottom() - 1, theme.border)
+        shapes.horizontal(painter, left, right, box.bottom() - 1, theme.border)
         # A tall lane keeps its name in sight while any of it is.
         top = min(max(box.top(), section.box.top()), box.bottom() - 24)
         line = QRectF(left + (20 if controls else 10), top + 3, 0, 17)

@@ -49,7 +49,9 @@ def sample(starts: Ints, ends: Ints, rows: Sequence[tuple[int, int]], axis: Axis
 
     # An interval that is wide enough to see is the last to start in its bucket, and becomes a run of its own.
     last = stop - 1
-    split = np.flatnonzero((last > first) & (ends[last] - starts[last] > grid[1] - grid[0]))
+    end = ends[last]
+    length = end - starts[last]
+    split = np.flatnonzero((last > first) & (length > grid[1] - grid[0]))
     if len(split):
         row, first, stop = (
             np.insert(row, split, row[split]),
@@ -57,10 +59,10 @@ def sample(starts: Ints, ends: Ints, rows: Sequence[tuple[int, int]], axis: Axis
             np.insert(stop, split, last[split]),
         )
         last = stop - 1
+        end = ends[last]
+        length = end - starts[last]
 
-    end = ends[last]
-    longest, length = last, end - starts[last]
-    several = last > first
+    longest, several = last, last > first
     for back in range(1, _CANDIDATES if several.any() else 0):
         rival = np.maximum(last - back, first)
         rival_length = ends[rival] - starts[rival]

@@ -28,7 +28,8 @@ class Face:
         # Hinted advances differ with the scale, and text measured at one scale would overflow at another.
         self.font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
         self._metrics = QFontMetricsF(self.font)
-        self._rise = self._metrics.ascent() - self._metrics.capHeight() / 2
+        self._ascent = self._metrics.ascent()
+        self._rise = self._ascent - self._metrics.capHeight() / 2
         self.line_height = round(pixels * 1.4)
         self.width = lru_cache(4096)(self._width)
         self._fitted = lru_cache(8192)(self._fit)
@@ -70,16 +71,24 @@ class Face:
         painter.setPen(colour)
 
     def put(self, painter: QPainter, x: float, middle: float, text: str) -> None:
-        """After `use`, draw text that is known to fit, with its capitals centred on `middle`."""
+        """After `use`, draw text that is known to fit, with its capitals centred on `middle`.
+
+        Its shape is kept for the next frame, which doubles the cost of the first.
+        """
         if text:
             painter.drawStaticText(QPointF(round(x), round(middle - self._rise)), self._shaped(text))
 
     def draw(self, painter: QPainter, box: QRectF, text: str, colour: QColor, align: float = 0) -> float:
         """Draw as much as fits in `box`, at its left (`align` 0), centre (0.5) or right (1). Returns the width."""
-        text = self.fit(text, box.width())
+        room = box.width()
+        text = self.fit(text, room)
         self.use(painter, colour)
-        self.put(painter, box.left() + (box.width() - self.width(text)) * align, box.center().y(), text)
-        return self.width(text)
+        if not text:
+            return 0
+        width = self.width(text)
+        x, top = round(box.left() + (room - width) * align), round(box.center().y() - self._rise)
+        painter.drawText(QPointF(x, top + self._ascent), text)
+        return width
 
     def _width(self, text: str) -> float:
         return self._metrics.horizontalAdvance(text)

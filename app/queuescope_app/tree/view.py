@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QGuiApplication,
@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from queuescope.columns import NONE
 from queuescope.debug.describe import tooltip as event_tooltip
@@ -65,21 +65,6 @@ class _Model(QAbstractTableModel):
         return tooltip(*lines, f"Note: {marks.note}" if marks.note else "")
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: "TreeView") -> None:
-        super().__init__(view)
-        self._view = view
-        self._rows = Sprites(_KEPT_ROWS)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, row = self._view, index.row()
-        focused = view.hasFocus() and row == view.currentIndex().row()
-        painter.setClipRect(view.viewport().rect())  # SVG and PDF do not clip a widget by themselves.
-        box, rows, shown, marks = QRectF(option.rect), view.row_painter, view.tree[row], view.tree.marks(row)
-        draw = partial(rows.paint_row, box=QRectF(QPointF(), box.size()), row=shown, marks=marks, focused=focused)
-        self._rows.paint(painter, (shown, marks, focused, rows.theme), box, draw, rows.theme.background)
-
-
 class _Header(QHeaderView):
     def __init__(self, view: "TreeView") -> None:
         super().__init__(Qt.Orientation.Horizontal, view)
@@ -100,6 +85,7 @@ class TreeView(QTableView):
         super().__init__()
         self.tree = tree
         self._model = _Model(tree, self)
+        self._pixels = Sprites(_KEPT_ROWS)
         self._scroll_owed = True
         """Whether the cursor moved while there was no telling how many rows fit."""
         self.setAccessibleName("Events")
@@ -109,7 +95,6 @@ class TreeView(QTableView):
         rows.setMinimumSectionSize(ROW_HEIGHT)
         rows.setDefaultSectionSize(ROW_HEIGHT)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self))
         self.setShowGrid(False)
         self.setAutoScroll(False)
         self.setFrameShape(QTableView.Shape.NoFrame)
@@ -148,6 +133,20 @@ class TreeView(QTableView):
         self._scroll_owed = False
         self.updateGeometries()
         self.verticalScrollBar().setValue(row)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        rows, area, tree = self.row_painter, self.viewport().rect(), self.tree
+        first, width = max(self.rowAt(0), 0), area.width()
+        current = self.currentIndex().row() if self.hasFocus() else NONE
+        tops = range(self.rowViewportPosition(first), area.height(), ROW_HEIGHT)
+        box = QRectF(0, 0, width, ROW_HEIGHT)
+        with QPainter(self.viewport()) as painter:
+            painter.setClipRect(area)  # SVG and PDF do not clip a widget by themselves.
+            for row, top in zip(range(first, len(tree)), tops, strict=False):
+                shown, marks, focused = tree[row], tree.marks(row), row == current
+                draw = partial(rows.paint_row, box=box, row=shown, marks=marks, focused=focused)
+                key = shown, marks, focused, rows.theme
+                self._pixels.paint(painter, key, box.translated(0, top), draw, rows.theme.background)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

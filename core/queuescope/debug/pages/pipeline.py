@@ -38,7 +38,8 @@ def pipeline_page(session: Session) -> Page:
 
 def missing_state(capture: Capture, event: int) -> Page:
     """What a draw or dispatch lacks, and what took it away."""
-    state = pipeline_at(capture, event) if capture.form_of(event).traits & (Trait.DRAW | Trait.DISPATCH) else None
+    works = capture.form_of(event).traits & (Trait.DRAW | Trait.DISPATCH)
+    state = pipeline_at(capture, event, changes=False) if works else None
     causes: dict[tuple[Provenance, int], list[Slot]] = {}
     for slot in state.slots if state else ():
         if slot.missing:

@@ -44,14 +44,14 @@ class PipelineState:
     """Those that hold something, or just did, or should."""
 
 
-def pipeline_at(capture: Capture, event: int) -> PipelineState | None:
-    """None for an event that has no pipeline state, such as a signal."""
+def pipeline_at(capture: Capture, event: int, *, changes: bool = True) -> PipelineState | None:
+    """None for an event that has no pipeline state, such as a signal. Without `changes`, `before` is `after`."""
     event = _subject(capture, event)
     if event == NONE:
         return None
     form, after = capture.form_of(event), bound_at(capture, event, after=True)
-    earlier = _previous_work(capture, event) if form.traits & (Trait.DRAW | Trait.DISPATCH) else NONE
-    before = bound_at(capture, event if earlier == NONE else earlier)
+    earlier = _previous_work(capture, event) if changes and form.traits & (Trait.DRAW | Trait.DISPATCH) else NONE
+    before = bound_at(capture, event if earlier == NONE else earlier) if changes else after
     needed = _needed(capture, event, after)
     every = (
         Slot(name, _bound(before, name), _bound(after, name), name in needed)

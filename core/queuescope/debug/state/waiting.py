@@ -14,8 +14,8 @@ from queuescope.columns import NONE, Ints
 from queuescope.debug.index import real_waits
 from queuescope.debug.order import Moment
 
-_BLOCK = 128
-_CUTS = 2, 16, 128, 1024
+_BLOCK = 32
+_CUTS = 4, 32, 256, 2048
 """The first few blocks are often enough."""
 
 
@@ -62,8 +62,10 @@ def fence_waits_at(capture: Capture, moment: Moment) -> Ints:
 def _under_way(capture: Capture, moment: Moment, rows: Ints) -> Ints:
     waits, steps = capture.waits, capture.places.step
     rows = rows[(waits.start[rows] <= moment.time) & (waits.end[rows] >= moment.time)]
+    if not len(rows):
+        return rows
     event, releaser = waits.event[rows], waits.releaser[rows]
-    opener = np.where(waits.kind[rows] == WaitKind.OPEN_LIST, calls_of_events(capture, event), event)
+    opener = np.where(waits.kind[rows] == int(WaitKind.OPEN_LIST), calls_of_events(capture, event), event)
     begun = (waits.start[rows] < moment.time) | (steps[opener] <= moment.step)
     over = np.where(releaser == NONE, waits.end[rows] == moment.time, steps[releaser] <= moment.step)
     return rows.compress(begun & ~(over & waits.ended[rows]))
