@@ -93,7 +93,7 @@ class Blobs(Table):
         return cls({"end": ends, "data": np.frombuffer(b"".join(items), np.uint8)})
 
     def raw(self, row: int) -> bytes:
-        return self.data[self.end[row - 1] if row else 0 : self.end[row]].tobytes()
+        return self.data[self.end.item(row - 1) if row else 0 : self.end.item(row)].tobytes()
 
     def each_raw(self) -> Iterator[bytes]:
         data, start = self.data.tobytes(), 0

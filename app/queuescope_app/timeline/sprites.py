@@ -33,7 +33,7 @@ class Sprites:
             return
         density = painter.deviceTransform().m11()
         width, height = (max(1, math.ceil(side * density)) for side in (box.width(), box.height()))
-        if (key := (key, density, width, height)) not in self._images:
+        if (image := self._images.get(key := (key, density, width, height))) is None:
             if len(self._images) == self._capacity:
                 del self._images[next(iter(self._images))]
             pixels = QImage.Format.Format_RGB32 if ground else QImage.Format.Format_ARGB32_Premultiplied
@@ -43,7 +43,7 @@ class Sprites:
                 inner.scale(density, density)
                 draw(inner)
         x, y = (round(each * density) / density for each in (box.left(), box.top()))
-        painter.drawImage(QRectF(x, y, width / density, height / density), self._images[key])
+        painter.drawImage(QRectF(x, y, width / density, height / density), image)
 
 
 class Still:

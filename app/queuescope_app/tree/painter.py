@@ -55,11 +55,10 @@ class RowPainter:
             painter.setPen(QPen(theme.accent, 1, Qt.PenStyle.DashLine if marks.related else Qt.PenStyle.SolidLine))
             painter.drawRect(box.adjusted(0.5, 0.5, -1, -1))
         left, right = self.toggle_span(box, row.depth)
-        first_guide = self.toggle_span(box, 0)[0] + _TOGGLE // 2
-        guide = mix(ground, theme.border, 0.55)
-        for x in range(int(first_guide), int(left), _INDENT):
-            painter.fillRect(QRectF(x, box.top(), 1, box.height()), guide)
-        ids = _between(box, box.left() + GUTTER, box.left() + GUTTER + self._id_width)
+        ids = QRectF(box.left() + GUTTER, top := box.top(), self._id_width, height := box.height())
+        guide = self._guide if ground is theme.background else mix(ground, theme.border, 0.55)
+        for x in range(int(ids.right() + _GAP + _TOGGLE // 2), int(left), _INDENT):
+            painter.fillRect(QRectF(x, top, 1, height), guide)
         face(11).draw(painter, ids, row.event_id, theme.muted, 1)
         duration = row.duration
         if duration:
@@ -74,6 +73,10 @@ class RowPainter:
     @cached_property
     def _id_width(self) -> float:
         return face(11).width("0") * max(len(str(len(self.tree.session.capture.calls))), 3) + 1
+
+    @cached_property
+    def _guide(self) -> QColor:
+        return mix(self.theme.background, self.theme.border, 0.55)
 
     def _paint_gutter(self, painter: QPainter, at: QPointF, marks: Marks) -> None:
         painter.setPen(Qt.PenStyle.NoPen)

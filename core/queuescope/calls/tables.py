@@ -39,6 +39,9 @@ class Forms(Blobs):
     tag = Column(np.uint32)
     """The CRC-32 of the tag that says its class, so that a class's forms are found without decoding any."""
 
+    _last: tuple[int | None, Any] = None, None
+    """Describing an event asks for its form several times."""
+
     @classmethod
     def of(cls, forms: list[Form], string: Callable[[str], int]) -> Self:
         packed = Blobs.pack(map(msgspec.msgpack.Encoder().encode, forms))
@@ -77,7 +80,11 @@ class Forms(Blobs):
         return mask
 
     def __getitem__(self, row: Index) -> Form:
-        return self.all[row] if "all" in self.__dict__ else self._check(row, self._decode(self.raw(int(row))))
+        if "all" in self.__dict__:
+            return self.all[row]
+        if (last := self._last)[0] != row:
+            last = self._last = int(row), self._check(row, self._decode(self.raw(int(row))))
+        return last[1]
 
     def __iter__(self) -> Iterator[Form]:
         return iter(self.all)

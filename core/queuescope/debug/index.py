@@ -57,7 +57,7 @@ def forms_naming(capture: Capture, objects: Mask) -> Mask:
     found = np.zeros(len(capture.calls.forms), np.bool_)
     if objects.any():
         table = capture.mentions
-        found[table.form[objects[table.object]]] = True
+        found[table.form[gather(objects, table.object)]] = True
     return found
 
 

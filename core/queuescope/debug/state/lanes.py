@@ -115,9 +115,10 @@ def liveliest_threads(capture: Capture, moment: Moment, most: int) -> Ints:
         return longs(threads)
     blocked = capture.waits.lane[blocking_waits_at(capture, moment, most)]
     lanes: Ints = blocked[blocked < len(threads)]
-    if len(lanes) < most:
-        used = lanes_in_use(capture, threads, moment.time, moment.time, most)
-        lanes = unique(np.append(lanes, used[:_THREADS_TRIED]))
+    if len(lanes) == most:
+        return lanes
+    used = lanes_in_use(capture, threads, moment.time, moment.time, most)
+    lanes = unique(np.append(lanes, used[:_THREADS_TRIED]))
     activity = np.minimum(_thread_columns(capture, moment, lanes)[0], _NOT_STARTED)
     return lanes[np.argsort(activity.astype(np.uint8), kind="stable")[:most]]
 

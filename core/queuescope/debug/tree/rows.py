@@ -104,6 +104,8 @@ class Rows:
 
     def worst_finding(self, first: int, stop: int) -> int:
         """The worst finding on any of these items, or NONE."""
+        if not len(self.flagged):
+            return NONE
         found = self._findings[position(self.flagged, first) : position(self.flagged, stop)]
         return int(found.min()) if len(found) else NONE
 
@@ -142,6 +144,8 @@ class Rows:
 
     def _wait(self, event: int, title: str) -> str:
         rows = self._waits[event]
-        label = wait_label(self._capture, int(rows[0])) if len(rows) else ""
+        if not len(rows):
+            return ""
+        label = wait_label(self._capture, int(rows[0]))
         awaited, _, value = label.rpartition(", ")
         return f"waited; {value}" if awaited and title.endswith(awaited) else label
