@@ -63,14 +63,18 @@ def prefix_sums(values: Ints | Mask) -> Longs:
 def ranges(first: Ints, counts: Ints) -> tuple[Longs, Longs]:
     """The ranges `first[i]` to `first[i] + counts[i]`, end to end: for each value its `i`, and the value."""
     owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) + (first - prefix_sums(counts)[:-1])[owner]
+    values = (first - prefix_sums(counts)[:-1])[owner]
+    values += np.arange(len(owner))
+    return owner, values
 
 
 def pick(values: Ints | Mask, rows: Ints, missing: int = NONE) -> Longs:
     """`values[rows]`, with `missing` where a row is negative."""
     if not len(values):
         return np.full(len(rows), missing, np.int64)
-    return np.where(rows < 0, np.int64(missing), values.take(rows, mode="clip"))
+    # `take` would first copy all of a constant column.
+    found = values[0] if values.strides == (0,) else values.take(rows, mode="clip")
+    return np.where(rows < 0, np.int64(missing), found)
 
 
 def last_before(rows: Ints, targets: Ints) -> Longs:

@@ -126,7 +126,10 @@ def _apitrace(bench: Bench) -> Iterator[Row]:
 
 
 def _scaling(bench: Bench) -> Iterator[Row]:
-    small, large = bench.checked("game", 1), bench.checked("game", 10)
+    """The two sizes take turns, since the machine's speed drifts by more than the row allows."""
+    checks = [queuescope("check", bench.inputs.log("game", bench.calls(millions))) for millions in (1, 10)]
+    rounds = [[_median(times, *check) for times, check in zip((3, 1), checks, strict=True)] for _ in range(3)]
+    small, large = (percentile(list(costs), 50) for costs in zip(*rounds, strict=True))
     for name, ratio in (("time", large.wall / small.wall), ("memory", large.megabytes / small.megabytes)):
         yield Row(f"`check` on 10M calls: {name}", large, f"1M calls: {_text(small)}", ratio, 12, 10, "{:.1f}x".format)
 

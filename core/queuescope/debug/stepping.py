@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from queuescope.arrays import pick
 from queuescope.calls.enums import Trait
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import LaneKind, NodeKind
@@ -35,9 +36,7 @@ def into(capture: Capture, step: int, lane: int = NONE, backwards: bool = False)
         first, stop = capture.node_event(nodes.start), capture.node_event(nodes.stop)
         return next_step(capture, step, lambda events: (events >= first) & (events < stop), backwards)
     threads = capture.calls.rows.thread
-    return next_step(
-        capture, step, lambda events: (events < len(threads)) & (threads.take(events, mode="clip") == lane), backwards
-    )
+    return next_step(capture, step, lambda events: (events < len(threads)) & (pick(threads, events) == lane), backwards)
 
 
 def over(capture: Capture, step: int, lane: int = NONE, backwards: bool = False) -> int:

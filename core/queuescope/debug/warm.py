@@ -23,11 +23,11 @@ _STATES = (
     queries.open_queries,
 )
 _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
-    objects.build_long_histories,  # It needs the most memory, so it goes while least is held.
+    timing.prepare_queues,  # These two need the most memory, so they go while least is held.
+    objects.build_long_histories,
     partial(first_execution, call=0),
     *(partial(state_at, moment=Moment(0, 0)) for state_at in _STATES),
     partial(lanes.liveliest_queues, start=0, end=0, most=1),
-    timing.prepare_queues,
     partial(timing.critical_path, frame=0),
     partial(index.waits_of, event=0),
     partial(why.waits_between, lane=0, after=0, by=0),

@@ -56,8 +56,10 @@ class ByExecution(Outline):
         if len(branches) * _LONG_BRANCH > len(self):
             return super().per_item(values, for_headings)
         found = np.full(len(self), for_headings, values.dtype)
-        for item, first, stop in np.column_stack((self.branch_items + 1, branches.first, branches.stop)).tolist():
-            found[item : item + stop - first] = values[first:stop]
+        source, target = values.data, found.data  # These are sliced several times faster than arrays.
+        columns = (column.tolist() for column in (self.branch_items + 1, branches.first, branches.stop))
+        for item, first, stop in zip(*columns, strict=True):
+            target[item : item + stop - first] = source[first:stop]
         return found
 
     def own_item(self, event: int, near: int) -> int:
