@@ -89,12 +89,14 @@ def test_a_ring_of_locks_stays_a_ring():
     assert minimize(capture, 0).source.tolist() == list(range(1, 61))
 
 
-def test_what_only_a_removed_argument_needed_goes_too():
+@pytest.mark.parametrize("lists", [8, 400])
+def test_what_only_a_removed_argument_needed_goes_too(lists):
     def recorded(name):
         yield call("CreateCommandAllocator", name=f"{name}_mem", type="direct")
         yield from (call("CreateCommandList", name=name, type="direct", allocator=f"{name}_mem"), call("Close", name))
 
-    names = [f"l{n}" for n in range(8)]
+    names, tries = [f"l{n}" for n in range(lists)], []
     lines = [call("CreateCommandQueue", name="q", type="direct"), *(line for name in names for line in recorded(name))]
     capture = run(*lines, call("ExecuteCommandLists", "q", lists=names), call("Reset", "l3_mem"))
-    assert len(minimize(capture, 0).source) == 6
+    assert len(minimize(capture, 0, progress=lambda *report: tries.append(report)).source) == 6
+    assert len(tries) < 100

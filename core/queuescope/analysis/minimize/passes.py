@@ -21,6 +21,7 @@ _PAIRED = (
     (v.Suspend, v.Resume, v.BeginQuery, v.EndQuery, v.Present),
 )
 """Calls of which one undoes, or answers, the one before it on the same object."""
+_CROWD = 16
 
 
 def reduce(reducer: Reducer) -> None:
@@ -28,6 +29,8 @@ def reduce(reducer: Reducer) -> None:
     version = NONE
     while version != (version := reducer.version):
         for parts in (_frames, _recordings, _objects, _calls, _pairs):
+            for call in _crowded_calls(reducer):
+                _shorten_arguments(reducer, call)
             reducer.remove(reducer.source[reducer.lookup.creators[reducer.lookup.creators != NONE]])
             units = [reducer.source[rows] for rows in parts(reducer)]
             _drop_chunks(units, lambda chunk: reducer.remove(np.concatenate(chunk)))
@@ -45,6 +48,13 @@ def _drop_chunks(units: Sequence[T], drop: Callable[[Sequence[T]], bool]) -> Non
         if size == 1:
             return
         size = (min(size, len(left) + 1) + 1) // 2
+
+
+def _crowded_calls(reducer: Reducer) -> list[int]:
+    """Those that name more objects than there are such calls. Until they are shortened, each object is tried alone."""
+    named = np.bincount(reducer.lookup.objects(np.arange(len(reducer.source)))[0])
+    crowded: list[int] = np.flatnonzero(named > max(np.count_nonzero(named > _CROWD), _CROWD)).tolist()
+    return crowded
 
 
 def _frames(reducer: Reducer) -> list[Ints]:
