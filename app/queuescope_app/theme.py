@@ -168,8 +168,9 @@ def refresh() -> None:
     menus.setColor(QPalette.ColorRole.Base, mix(_current.background, _current.border, 0.6 if _current.dark else 0))
     _set_for("QMenu", menus)  # Or a dark menu would not stand out from the view under it.
     palette.setColor(QPalette.ColorRole.Window, _current.muted if _current.dark else _current.surface)
-    for ticked in ("QCheckBox", "QListWidget"):
-        _set_for(ticked, palette)  # Fusion outlines the box in a darker shade of this.
+    _set_for("QListWidget", palette)  # Fusion outlines a box to tick in a darker shade of this,
+    palette.setColor(QPalette.ColorRole.Highlight, _current.accent)  # or of this when it has the focus.
+    _set_for("QCheckBox", palette)
     if _current is not before:
         changed.emit()
 

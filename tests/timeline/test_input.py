@@ -13,6 +13,7 @@ from queuescope.debug.session import Session
 from queuescope.resources import data_path
 from queuescope_app import theme
 from queuescope_app.timeline.cycle import WaitCycleWidget
+from queuescope_app.timeline.ground import LiveGround
 from queuescope_app.timeline.legend import legend_height
 from queuescope_app.timeline.text import face
 from support.logs import run
@@ -334,3 +335,24 @@ def test_the_top_lane_stays_when_those_above_it_change(show):
     top = timeline.plan.sections[1].bands[0].lane
     timeline.view.arrange(range(50), (), ())
     assert timeline.plan.sections[1].bands[0].lane == top
+
+
+def test_kept_pixels_follow_every_change(show):
+    timeline = show(run(*crowd_calls()))
+    view, canvas = timeline.view, timeline.canvas
+    for change in (
+        timeline.widget.zoom_in,
+        lambda: canvas.scroll_by(37),
+        lambda: view.set_collapsed(3, 3 not in view.collapsed),
+        lambda: view.set_pinned(4, True),
+        lambda: view.set_hidden(2, True),
+        lambda: timeline.widget.resize(400, 300),
+    ):
+        for _ in range(3):
+            timeline.widget.pan_right()
+            timeline.image()
+        change()
+        kept = timeline.image()
+        canvas._ground = LiveGround()
+        canvas.redraw()
+        assert kept == timeline.image()
