@@ -1,6 +1,7 @@
 """An event's `SetEventOnCompletion` calls, from being made until a wait takes them. Thousands may pile up."""
 
 from collections import OrderedDict, defaultdict
+from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -10,28 +11,33 @@ class Registration(NamedTuple):
     value: int
 
 
+Rank = Callable[[Registration], tuple[int, int]]
+"""Puts a fired registration in a series, in which each proves all that a lower one does."""
+
+
 class _Claims:
     """The fired registrations that can wake only one thread. The heaps keep stale entries until they surface."""
 
-    def __init__(self) -> None:
+    def __init__(self, ranking: int) -> None:
+        self.ranking = ranking
         self.held: dict[int, Registration] = {}
         """By turn."""
         self._by_turn: list[int] = []
-        self._by_value: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._by_rank: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
 
-    def add(self, turn: int, registration: Registration) -> None:
+    def add(self, turn: int, registration: Registration, series: int, rank: int) -> None:
         self.held[turn] = registration
         heappush(self._by_turn, turn)
-        heappush(self._by_value[registration.fence], (registration.value, turn))
+        heappush(self._by_rank[series], (rank, turn))
 
     def lowest(self) -> list[Registration]:
-        """Per fence."""
-        for fence, heap in list(self._by_value.items()):
+        """Per series."""
+        for series, heap in list(self._by_rank.items()):
             while heap and heap[0][1] not in self.held:
                 heappop(heap)
             if not heap:
-                del self._by_value[fence]
-        return [self.held[heap[0][1]] for heap in self._by_value.values()]
+                del self._by_rank[series]
+        return [self.held[heap[0][1]] for heap in self._by_rank.values()]
 
     def pop_oldest(self) -> Registration:
         while (turn := heappop(self._by_turn)) not in self.held:
@@ -75,12 +81,18 @@ class Registrations:
             self._turns[registration] = self._fired
             self._unclaimed.append(registration)
 
-    def take(self, thread: int) -> tuple[Registration, list[Registration]] | None:
-        """The oldest that can wake the thread, and the lowest such on each fence. The rest are now the thread's."""
-        claims = self._claims.pop(thread, None) or _Claims()
+    def take(self, thread: int, rank: Rank, ranking: int) -> tuple[Registration, list[Registration]] | None:
+        """The oldest that can wake the thread, and the lowest such of each series. The rest are now the thread's.
+
+        `ranking` changes whenever `rank` may give other answers than before.
+        """
+        claims = self._claims.pop(thread, None) or _Claims(ranking)
+        if claims.ranking != ranking:
+            self._unclaimed += claims.held.values()
+            claims = _Claims(ranking)
         while self._unclaimed:
             registration = self._unclaimed.pop()
-            claims.add(self._turns[registration], registration)
+            claims.add(self._turns[registration], registration, *rank(registration))
         if not claims.held:
             return None
         lowest, taken = claims.lowest(), claims.pop_oldest()

@@ -96,6 +96,11 @@ class Fence:
     _begun_by: dict[int, list[_Chain]] = field(default_factory=dict)
     _crowd: Crowd | None = None
 
+    @property
+    def orderly(self) -> bool:
+        """Whether its signals have never raced or gone down, so that the first to reach a value proves the wait."""
+        return not self.rewound and len(self._chains) <= 1
+
     def add(self, signal: Signal, clocks: Clocks) -> None:
         self.rewound |= signal.value < self.value
         self.value, self.latest = signal.value, signal

@@ -104,6 +104,7 @@ class World:
         self.blocked: dict[Thread, Wait] = {}
         self.holds: dict[Queue, Wait] = {}
         """Those for a fence."""
+        self.disorderly_fences = 0
         self.impatient: list[tuple[int, int, Wait]] = []
         """A heap of the event waits that end when all is stuck, by timeout and call. Some may have ended since."""
         self.creation_waits: defaultdict[int, list[Wait]] = defaultdict(list)

@@ -1,5 +1,6 @@
 """Signals, waits for a fence value, and fence events."""
 
+from functools import partial
 from heapq import heappop, heappush
 
 from queuescope.calls import vocabulary as v
@@ -21,7 +22,9 @@ _DEVICE_REMOVED = 2**64 - 1
 def signal(w: World, fence_id: int, made: Signal) -> None:
     fence = w.fences[fence_id]
     w.judge(hooks.SIGNAL, fence, made)
+    was_orderly = fence.orderly
     fence.add(made, w.clocks)
+    w.disorderly_fences += was_orderly and not fence.orderly
     events: dict[Event, None] = {}
     while fence.waiting and fence.waiting[0][0] <= made.value:
         value, _, waiting = heappop(fence.waiting)
@@ -145,7 +148,7 @@ def _wake(w: World, event: Event) -> None:
     """Let each waiter take the oldest fired registration that can wake it. It proves what all such would."""
     for wait in list(event.waiters) if event.untaken.any_fired else ():
         assert isinstance(wait.waiter, Thread)
-        found = event.untaken.take(wait.waiter.id)
+        found = event.untaken.take(wait.waiter.id, partial(_rank, w), w.disorderly_fences)
         if found is None:
             continue
         taken, lowest = found
@@ -157,6 +160,15 @@ def _wake(w: World, event: Event) -> None:
         w.end_wait(wait, proved, releaser)
         if not event.untaken.any_fired:
             return
+
+
+def _rank(w: World, registration: Registration) -> tuple[int, int]:
+    """By the queue or thread that signalled where that is enough, since there may be a fence for every upload."""
+    fence = w.fences[registration.fence]
+    if not fence.orderly:
+        return NONE - 1 - fence.id, registration.value
+    first = fence.proof(registration.value, 0, w.clocks)[1]
+    return (first.axis, first.tick) if first else (NONE, 0)
 
 
 def _proof(w: World, fence: Fence, value: int, wait: Wait) -> tuple[Clock, Place]:
