@@ -6,6 +6,7 @@ import pytest
 from queuescope.analysis.fix import find_repair, fix_all
 from queuescope.analysis.fix.case import Case
 from queuescope.analysis.fix.strategies.open_lists import use_another_allocator
+from queuescope.calls.vocabulary import SetMarker
 from queuescope.export.calls import write_calls
 from queuescope.export.events import executed
 from queuescope.loading import load
@@ -268,3 +269,36 @@ def test_one_finding_without_a_repair_does_not_make_the_others_go_singly():
     fixed = fix_all(play([[wrong(n)[0], execute(f"list {n}", wrong(n)[1])] for n in range(200)]))
     assert [each.at for each in fixed.capture.errors] == ["a.cpp:70"]
     assert len(fixed.repairs) < 40
+
+
+@pytest.mark.parametrize("closed_at_last", [False, True])
+@pytest.mark.parametrize("frames", [2, 5])
+def test_a_list_that_is_refilled_but_never_closed_runs_each_frames_commands_once(frames, closed_at_last):
+    lines = [
+        call("CreateCommandQueue", name="q", type="copy"),
+        call("CreateCommandAllocator", name="memory", type="copy"),
+        call("CreateCommandList", name="l", type="copy", allocator="memory"),
+    ]
+    for frame in range(frames):
+        lines += [call("SetMarker", "l", text=f"frame {frame}"), call("ExecuteCommandLists", "q", lists=["l"])]
+    fixed = fix_all(run(*lines, *[call("Close", "l")] * closed_at_last)).capture
+    markers = fixed.nodes.call[fixed.calls.forms.are(SetMarker)[fixed.nodes.form]]
+    assert len(markers) == len(set(markers.tolist())) == frames
+    assert not fixed.errors
+
+
+@pytest.mark.parametrize("at", [None, "worker.cpp:12"])
+@pytest.mark.parametrize("mistake", ["value", "unlock"])
+def test_many_deadlocks_of_one_kind_are_repaired_together(mistake, at):
+    lines, tries = [call("CreateCommandQueue", name="q", type="copy")], []
+    for n in range(40):
+        own = {"thread": f"t{n}", "at": at}
+        if mistake == "value":
+            lines += [call("CreateFence", name=f"f{n}", **own), call("Signal", "q", fence=f"f{n}", value=1, **own)]
+            lines.append(call("WaitForValue", f"f{n}", value=2, **own))
+        else:
+            lines.insert(1, call("Lock", mutex=f"m{n}"))
+            lines += [call("Lock", mutex=f"m{n}", **own), call("Unlock", mutex=f"m{n}", **own)]
+    fixed = fix_all(run(*lines, order="free", ended="hung"), progress=lambda *report: tries.append(report))
+    assert (len(fixed.repairs), fixed.capture.errors) == (1, ())
+    assert len(tries) < 10

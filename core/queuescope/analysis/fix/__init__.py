@@ -17,7 +17,9 @@ __all__ = ["Cost", "Fixed", "Repair", "Step", "find_repair", "fix_all", "why_unr
 _MOST_SINGLY = 10
 """More findings of one rule than this are tried together, since each repair simulates the whole run several times."""
 _CALLS_IN_VAIN = 1_000_000
-"""A rule is given up once the findings that fail in a row, ten at least, times the run's calls come to this."""
+"""A rule is given up once the findings that fail in a row, ten at least, have had this many calls simulated."""
+_LEAST_CALLS = 2000
+"""Simulating fewer takes as long."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,10 @@ def fix_all(capture: Capture, *, limits: Limits = DEFAULT_LIMITS, progress: Prog
     """How many repairs had been made when each finding was last tried: a later one may have cleared its way."""
     together: dict[str, int] = {}
     """Per rule, how many findings to try at once. Halving it when that fails finds those that stand in the way."""
-    misses, patience = Counter[str](), max(_MOST_SINGLY, _CALLS_IN_VAIN // max(len(capture.calls), 1))
+    misses, wasted = Counter[str](), Counter[str]()
+
+    def is_hopeful(rule: str) -> bool:
+        return misses[rule] < _MOST_SINGLY or wasted[rule] < _CALLS_IN_VAIN
 
     def untried() -> list[int]:
         """Those that were never tried come first."""
@@ -52,15 +57,19 @@ def fix_all(capture: Capture, *, limits: Limits = DEFAULT_LIMITS, progress: Prog
         left = (index for index in tried if tried[index] != len(repairs) and capture.findings[index].rule in STRATEGIES)
         return sorted(left, key=tried.__getitem__)
 
-    while hopeful := [index for index in untried() if misses[capture.findings[index].rule] < patience]:
+    while hopeful := [index for index in untried() if is_hopeful(capture.findings[index].rule)]:
         first = capture.findings[hopeful[0]]
         alike = [index for index in hopeful if capture.findings[index].rule == first.rule][: together.get(first.rule)]
         targets = alike if len(alike) > _MOST_SINGLY else alike[:1]
-        if found := Search(Baseline(capture, targets), Options(limits=limits), progress).run():
+        search = Search(Baseline(capture, targets), Options(limits=limits), progress)
+        found = search.run()
+        wasted[first.rule] += max(search.tried, 1) * max(len(capture.calls), _LEAST_CALLS)
+        if found:
             repair, capture = found
             repairs.append(repair)
             together[first.rule] = 2 * together.get(first.rule, len(alike))
             misses.clear()
+            wasted.clear()
         elif len(targets) > 1:
             together[first.rule] = len(targets) // 2
         else:

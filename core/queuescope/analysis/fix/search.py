@@ -52,7 +52,7 @@ class _Trial:
 class Search:
     def __init__(self, baseline: Baseline, options: Options, progress: Progress) -> None:
         self._baseline, self._options, self._progress = baseline, options, progress
-        self._done = self._total = 0
+        self.tried = self._total = 0
 
     def run(self) -> tuple[Repair, Capture] | None:
         original = self._baseline.capture
@@ -84,8 +84,8 @@ class Search:
             distinct.setdefault(frozenset(proposal.patch.edits), proposal)
         self._total += len(distinct)
         for proposal in distinct.values():
-            self._progress(f"Trying repairs for {self._baseline.finding.rule}", self._done, self._total)
-            self._done += 1
+            self._progress(f"Trying repairs for {self._baseline.finding.rule}", self.tried, self._total)
+            self.tried += 1
             calls, rows = proposal.patch.apply()
             capture, source = simulate_like(trial.capture, calls, self._options), pick(trial.source, rows)
             made = (*trial.made, (proposal, trial.source))

@@ -53,7 +53,7 @@ def _drop_chunks(units: Sequence[T], drop: Callable[[Sequence[T]], bool]) -> Non
 def _crowded_calls(reducer: Reducer) -> list[int]:
     """Those that name more objects than there are such calls. Until they are shortened, each object is tried alone."""
     named = np.bincount(reducer.lookup.objects(np.arange(len(reducer.source)))[0])
-    crowded: list[int] = np.flatnonzero(named > max(np.count_nonzero(named > _CROWD), _CROWD)).tolist()
+    crowded: list[int] = np.flatnonzero(named > max(int((named > _CROWD).sum()), _CROWD)).tolist()
     return crowded
 
 

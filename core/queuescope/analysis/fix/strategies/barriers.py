@@ -1,6 +1,7 @@
 """For a resource in the wrong state: add the barrier that is missing, or correct the one that is wrong."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from queuescope.analysis.evidence import Occurrence, issuers
 from queuescope.analysis.fix.case import Case, Proposal, repairs
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import BarrierFlag, BarrierKind, ListType, State
-from queuescope.calls.form import Part
+from queuescope.calls.form import Form, Part
 from queuescope.capture.enums import LaneKind
 from queuescope.columns import NONE
 from queuescope.sim.accesses import WRITE_STATES
@@ -118,22 +119,18 @@ def _gaps(case: Case) -> list[_Gap]:
     columns = (changes.resource, changes.node, changes.state)
     states = {(obj, first_node + node): state for obj, node, state in zip(*(c.tolist() for c in columns), strict=True)}
     gaps: dict[tuple[object, ...], _Gap] = {}
+    uses_at = cache(lambda event: _uses(case.capture.form_of(event)))
     for each in case.occurrences:
         initial = getattr(case.creation(each.subject), "state", State.COMMON)
         actual = State(states.get((each.subject, each.other), initial))
-        subresource, wanted = _wanted(case, each)
+        subresource, wanted = _wanted(case, each, uses_at(each.event).get(each.subject, []))
         gap = _Gap(each.subject, subresource, actual, wanted, each.other, [])
         gaps.setdefault(gap[:-1], gap).users.append(each.event)
     return list(gaps.values())
 
 
-def _wanted(case: Case, occurrence: Occurrence) -> tuple[int, State]:
-    """The subresource that the command uses, and the state that it needs."""
-    capture, (event, since, resource, *_) = case.capture, occurrence
-    form, lane = capture.form_of(event), capture.lanes[capture.lane_of(event)].kind
-    if isinstance(form, v.ResourceBarrier):
-        odd_one = NONE if since == NONE else getattr(capture.form_of(since), "subresource", NONE)
-        return max(form.subresource, odd_one), form.before
+def _uses(form: Form) -> dict[int, list[tuple[Part, State]]]:
+    """By resource."""
     uses: list[tuple[Part, State]] = []
     if isinstance(form, v.Copy):
         uses = [(form.dst, State.COPY_DEST), (form.src, State.COPY_SOURCE)]
@@ -142,13 +139,24 @@ def _wanted(case: Case, occurrence: Occurrence) -> tuple[int, State]:
     elif isinstance(form, v.Draw | v.Dispatch):
         read = State.PIXEL_SHADER_RESOURCE if isinstance(form, v.Draw) else State.NON_PIXEL_SHADER_RESOURCE
         uses = [(part, State.UNORDERED_ACCESS) for part in form.writes] + [(part, read) for part in form.reads]
-    uses = [(part, state) for part, state in uses if part.resource == resource]
+    by_resource: dict[int, list[tuple[Part, State]]] = {}
+    for use in uses:
+        by_resource.setdefault(use[0].resource, []).append(use)
+    return by_resource
+
+
+def _wanted(case: Case, occurrence: Occurrence, uses: list[tuple[Part, State]]) -> tuple[int, State]:
+    """The subresource that the command uses, and the state that it needs."""
+    capture, (event, since, *_) = case.capture, occurrence
+    form, lane = capture.form_of(event), capture.lanes[capture.lane_of(event)].kind
+    changed = NONE if since == NONE else getattr(capture.form_of(since), "subresource", NONE)
+    if isinstance(form, v.ResourceBarrier):
+        return max(form.subresource, changed), form.before
     if isinstance(form, v.Present):
         return NONE, State.COMMON
     if not uses:
         return NONE, State.RENDER_TARGET
     # Of several subresources, the one whose state was last changed is the likeliest.
-    changed = NONE if since == NONE else getattr(capture.form_of(since), "subresource", NONE)
     part, state = next((use for use in uses if use[0].subresource == changed), uses[0])
     handed_over = lane is LaneKind.COPY and since != NONE and capture.lane_of(since) != capture.lane_of(event)
     return part.subresource, State.COMMON if handed_over else state

@@ -7,14 +7,13 @@ therefore also treats the later calls that look like the stuck one.
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
-from queuescope.analysis.editing import Patch, after, before
+from queuescope.analysis.editing import Added, Edit, Patch, after, before
 from queuescope.analysis.evidence import STUCK
-from queuescope.analysis.fix.case import Case, Proposal, repairs
+from queuescope.analysis.fix.case import Case, Proposal
+from queuescope.analysis.fix.strategies.hangs import Hang, Stuck, mends
 from queuescope.analysis.fix.strategies.open_lists import closing
 from queuescope.analysis.lookup import SIGNALS
 from queuescope.arrays import groups, longs
@@ -22,38 +21,28 @@ from queuescope.calls import vocabulary as v
 from queuescope.capture.enums import WaitKind
 from queuescope.columns import NONE
 
-_MOST_WAITS = 6
 _MOST_SIGNALLERS = 3
 
 
-class _Wait(NamedTuple):
-    kind: WaitKind
-    lane: int
-    call: int
-    cause: int
-    value: int
-    releaser: int
-    """An event."""
-
-
-@repairs(*STUCK)
-def close_what_holds_the_queue(case: Case) -> Iterator[Proposal]:
-    stuck = _stuck(case)
+@mends(*STUCK)
+def close_what_holds_the_queue(case: Case, hang: Hang) -> Iterator[Proposal]:
+    stuck = hang.stuck
     for held in (wait for wait in stuck if wait.kind is WaitKind.OPEN_LIST):
         for blocked in (wait for wait in stuck if wait.lane < len(case.calls.threads)):
             calls = [call for call in _alike(case, blocked.call) if _is_open(case, held.cause, call)]
-            yield from closing(case, [(_first_use_of_queue(case, held.cause, call), held.cause) for call in calls])
+            needs = [(_first_use_of_queue(case, held.cause, call), held.cause) for call in calls]
+            yield from closing(case, needs, hang.patch)
         if held.releaser == NONE:
-            patch = case.patch()
+            patch = hang.patch()
             patch.add(after(case.about(held.cause)[-1]), v.Close(), held.cause)
             yield Proposal("close the list", patch)
 
 
-@repairs(*STUCK)
-def add_the_signal(case: Case) -> Iterator[Proposal]:
-    fenced = [wait for wait in _stuck(case) if wait.kind is WaitKind.FENCE]
+@mends(*STUCK)
+def add_the_signal(case: Case, hang: Hang) -> Iterator[Proposal]:
+    fenced = [wait for wait in hang.stuck if wait.kind is WaitKind.FENCE]
     for wait, queue in [(each, queue) for each in fenced for queue in _signallers(case, each)]:
-        patch = case.patch()
+        patch = hang.patch()
         values = {case.value(signal) for signal in case.about(wait.cause, *SIGNALS)}
         for call, value in _unmet(case, wait):
             if call == wait.call or value not in values:
@@ -63,16 +52,16 @@ def add_the_signal(case: Case) -> Iterator[Proposal]:
         yield Proposal("signal the value that is waited for", patch, fallback=wait.releaser != NONE)
 
 
-@repairs(*STUCK)
-def wait_after_signalling(case: Case) -> Iterator[Proposal]:
+@mends(*STUCK)
+def wait_after_signalling(case: Case, hang: Hang) -> Iterator[Proposal]:
     """A wait holds up a signal that it needs, itself or through others. So let that signal go first."""
-    stuck = _stuck(case)
+    stuck = hang.stuck
     for wait in (each for each in stuck if each.kind is WaitKind.FENCE):
         for releaser in dict.fromkeys(each.releaser for each in stuck if each.releaser != NONE):
             signal = case.capture.call_of(releaser)
             if case.capture.lane_of(releaser) != wait.lane or signal < wait.call:
                 continue
-            patch, gap = case.patch(), case.value(signal) - case.value(wait.call)
+            patch, gap = hang.patch(), case.value(signal) - case.value(wait.call)
             signals = iter(_alike(case, signal))
             for call in _alike(case, wait.call):
                 while signal != NONE and signal < call:
@@ -82,14 +71,14 @@ def wait_after_signalling(case: Case) -> Iterator[Proposal]:
             yield Proposal("wait only after the signal", patch)
 
 
-@repairs("deadlock")
-def add_the_notify(case: Case) -> Iterator[Proposal]:
+@mends("deadlock")
+def add_the_notify(case: Case, hang: Hang) -> Iterator[Proposal]:
     """It goes after the other thread's last line before the wait, which is when the wait is known to have ended."""
-    stuck = _stuck(case)
+    stuck = hang.stuck
     if case.calls.origin.format == "scenario" and sum(each.lane < len(case.calls.threads) for each in stuck) > 1:
         return  # The `Notify` may be among the calls that another blocked thread never came to make.
     for wait in (each for each in stuck if each.kind is WaitKind.EVENT and each.releaser == NONE):
-        patch, unanswered = case.patch(), 0
+        patch, unanswered = hang.patch(), 0
         notifiers = {case.thread(call) for call in case.about(wait.cause, v.Notify)}
         others = notifiers or set(range(len(case.calls.threads))) - {wait.lane}
         for call in case.about(wait.cause, v.Notify, v.WaitFor):
@@ -101,28 +90,28 @@ def add_the_notify(case: Case) -> Iterator[Proposal]:
         yield Proposal("wake the waiting thread", patch, fallback=True)
 
 
-@repairs("deadlock")
-def notify_before_waiting(case: Case) -> Iterator[Proposal]:
+@mends("deadlock")
+def notify_before_waiting(case: Case, hang: Hang) -> Iterator[Proposal]:
     """The other thread's `WaitFor` guards its work, so that stays where it is."""
-    stuck = _stuck(case)
+    stuck = hang.stuck
     for wait in (each for each in stuck if each.lane < len(case.calls.threads)):
         for notify in (each.releaser for each in stuck if each.kind is WaitKind.EVENT and each.releaser != NONE):
             if case.calls.origin.format == "scenario" and case.neighbour(notify, 1) == NONE:
                 continue  # It stands for the thread's return.
             if case.thread(notify) == wait.lane and isinstance(case.calls.form(notify), v.Notify):
-                patch, notifies = case.patch(), _alike(case, notify)
+                patch, notifies = hang.patch(), _alike(case, notify)
                 for call, late in zip(_alike(case, wait.call), notifies, strict=False):
                     patch.move([late] if late > call else [], before(call))
                 yield Proposal("wake the other thread before waiting", patch)
 
 
-@repairs(*STUCK)
-def wait_for_what_was_signalled(case: Case) -> Iterator[Proposal]:
-    for wait in _stuck(case):
+@mends(*STUCK)
+def wait_for_what_was_signalled(case: Case, hang: Hang) -> Iterator[Proposal]:
+    for wait in hang.stuck:
         # What a poll saw is no argument, and so cannot be changed.
         if wait.kind is not WaitKind.FENCE or isinstance(case.calls.form(wait.call), v.GetCompletedValue):
             continue
-        patch = case.patch()
+        patch = hang.patch()
         for call, _ in _unmet(case, wait):
             signal = case.previous(call, wait.cause, *SIGNALS)
             value = getattr(case.creation(wait.cause), "initial", 0) if signal == NONE else case.value(signal)
@@ -135,10 +124,10 @@ def wait_for_what_was_signalled(case: Case) -> Iterator[Proposal]:
         )
 
 
-@repairs("deadlock")
-def mend_the_locking(case: Case) -> Iterator[Proposal]:
-    for wait in (each for each in _stuck(case) if each.kind is WaitKind.MUTEX):
-        unlocking, ordering = case.patch(), case.patch()
+@mends("deadlock")
+def mend_the_locking(case: Case, hang: Hang) -> Iterator[Proposal]:
+    for wait in (each for each in hang.stuck if each.kind is WaitKind.MUTEX):
+        unlocking, ordering = hang.patch(), hang.patch()
         uses = longs(case.about(wait.cause, v.Lock, v.Unlock))
         for thread, rows in groups(case.calls.rows.thread[uses]):
             own = uses[rows].tolist()
@@ -147,37 +136,31 @@ def mend_the_locking(case: Case) -> Iterator[Proposal]:
                     place = after(case.thread_calls(thread)[-1]) if then == NONE else before(then)
                     unlocking.add(place, v.Unlock(mutex=wait.cause))
         yield Proposal("unlock the mutex", unlocking)
-        locking = [call for call in case.calls.where(v.Lock, v.Unlock).tolist() if case.thread(call) == wait.lane]
-        previous = dict(zip(locking[1:], locking, strict=False))
         for call in _alike(case, wait.call):
-            if call in previous and isinstance(case.calls.form(previous[call]), v.Lock):
-                ordering.move([call], before(previous[call]))
-        moves = set(ordering.edits)
-        if moves and case.calls.origin.format == "scenario":
-            _unlock_after_the_hang(case, ordering)
-        unsaid = frozenset(ordering.edits.keys() - moves)
+            if (outer := _outer_lock(case, call)) != NONE:
+                ordering.move([call], before(outer))
+        unsaid = frozenset[Edit]()
+        if ordering.edits and case.calls.origin.format == "scenario":
+            _unlock_after_the_hang(case, hang, ordering)
+            unsaid = frozenset(edit for edit in ordering.edits if isinstance(edit, Added))
         yield Proposal("take the locks in the same order on every thread", ordering, unsaid=unsaid)
 
 
-def _unlock_after_the_hang(case: Case, patch: Patch) -> None:
+def _outer_lock(case: Case, call: int) -> int:
+    """Its thread's last `Lock` before it, unless an `Unlock` is later; or NONE."""
+    while (call := case.neighbour(call, -1)) != NONE and not isinstance(form := case.calls.form(call), v.Unlock):
+        if isinstance(form, v.Lock):
+            return call
+    return NONE
+
+
+def _unlock_after_the_hang(case: Case, hang: Hang, patch: Patch) -> None:
     """A scenario's calls stop where it is blocked, before the ends of its `with` blocks."""
-    for wait in (each for each in _stuck(case) if each.kind is WaitKind.MUTEX):
+    for wait in (each for each in hang.stuck if each.kind is WaitKind.MUTEX):
         for mutex, calls in case.by_object(v.Lock, v.Unlock).items():
             own = [call for call in calls if case.thread(call) == wait.lane]
             if own and isinstance(case.calls.form(own[-1]), v.Lock):
                 patch.add(after(wait.call), v.Unlock(mutex=mutex))
-
-
-def _stuck(case: Case) -> list[_Wait]:
-    """The waits that never end, the finding's own first."""
-    capture, waits = case.capture, case.capture.waits
-    rows = np.flatnonzero(~waits.ended)
-    rows = rows[np.argsort(waits.event[rows] != case.occurrences[0].event, kind="stable")][:_MOST_WAITS]
-    columns = (waits.kind, waits.lane, waits.event, waits.cause, waits.value, waits.releaser)
-    return [
-        _Wait(WaitKind(kind), lane, capture.call_of(event), cause, value, releaser)
-        for kind, lane, event, cause, value, releaser in zip(*(each[rows].tolist() for each in columns), strict=True)
-    ]
 
 
 def _alike(case: Case, call: int) -> list[int]:
@@ -185,14 +168,13 @@ def _alike(case: Case, call: int) -> list[int]:
     form, on = case.calls.form(call), case.on(call)
     return [
         each
-        for each in case.calls.where(type(form)).tolist()
-        if each >= call
-        and (case.thread(each), case.on(each)) == (case.thread(call), on)
+        for each in case.between(call, len(case.calls), (*form.named(), on)[0], type(form)) or [call]
+        if (case.thread(each), case.on(each)) == (case.thread(call), on)
         and case.calls.form(each).named() == form.named()
     ]
 
 
-def _unmet(case: Case, wait: _Wait) -> list[tuple[int, int]]:
+def _unmet(case: Case, wait: Stuck) -> list[tuple[int, int]]:
     """The stuck wait, and those like it that ask for more than was last signalled. Each with its value."""
     first = wait.call
     if isinstance(case.calls.form(first), v.WaitForSingleObject):
@@ -208,7 +190,7 @@ def _unmet(case: Case, wait: _Wait) -> list[tuple[int, int]]:
     ]
 
 
-def _is_ahead(case: Case, wait: _Wait) -> bool:
+def _is_ahead(case: Case, wait: Stuck) -> bool:
     """Whether a thread waits for more than the signal that it has just queued, which covers all that it submitted."""
     last = case.previous(wait.call, wait.cause, v.QueueSignal, v.WaitForValue, v.WaitForSingleObject)
     if last == NONE or not isinstance(case.calls.form(last), v.QueueSignal) or case.thread(last) != wait.lane:
@@ -216,7 +198,7 @@ def _is_ahead(case: Case, wait: _Wait) -> bool:
     return not case.between(last, wait.call, case.on(last), v.ExecuteCommandLists)
 
 
-def _signallers(case: Case, wait: _Wait) -> list[int]:
+def _signallers(case: Case, wait: Stuck) -> list[int]:
     """The queue that signals this fence elsewhere, or else the last other queues to be given work."""
     if signals := case.about(wait.cause, v.QueueSignal):
         return [case.on(signals[0])]

@@ -1,12 +1,12 @@
 """For a list that is still open when it must not be: close it first, or keep out of its way."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from msgspec.structs import replace
 
-from queuescope.analysis.editing import after, before
+from queuescope.analysis.editing import Patch, after, before
 from queuescope.analysis.fix.case import Case, Handshakes, Proposal, repairs
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind, Trait
@@ -26,7 +26,7 @@ def close_first(case: Case) -> Iterator[Proposal]:
     # A list that is left open cannot be reset, so its later occurrences may be only the aftermath of the first.
     firsts = {each.other: each for each in reversed(known)}
     for chosen in (known, firsts.values()):
-        yield from closing(case, [(event, case.list_of(other)) for event, other, *_ in chosen])
+        yield from closing(case, [(event, case.list_of(other)) for event, other, *_ in chosen], case.patch)
 
 
 @repairs(
@@ -47,15 +47,17 @@ def close_in_every_frame(case: Case) -> Iterator[Proposal]:
         yield Proposal("close the list after its last command", patch)
 
 
-def closing(case: Case, needs: Iterable[tuple[int, int]]) -> Iterator[Proposal]:
+def closing(case: Case, needs: Iterable[tuple[int, int]], new_patch: Callable[[], Patch]) -> Iterator[Proposal]:
     """Each need is a call, and a list that must be closed by then."""
-    moving, waiting, done = case.patch(), case.patch(), set[tuple[int, int]]()
+    moving, waiting, done = new_patch(), new_patch(), set[tuple[int, int]]()
     handshakes, crosses_threads, adds = Handshakes(case, waiting), False, False
     for call, made in sorted(needs):
         close = case.next(call - 1, made, *_BOUNDS)
         if (made, close) in done:
             continue
         done.add((made, close))
+        if _is_refilled(case, made, call):
+            continue
         if close == NONE or isinstance(case.calls.form(close), v.ResetList):
             # Nothing ends this recording. What is still recorded into it goes before the new Close.
             rest = _recorded(case, made, call + 1, len(case.calls) if close == NONE else close)
@@ -76,6 +78,40 @@ def closing(case: Case, needs: Iterable[tuple[int, int]]) -> Iterator[Proposal]:
     yield Proposal("close the list first" if adds else "finish the list first", moving, fallback=crosses_threads)
 
 
+@repairs("open-list-executed", "async-list-reexecuted")
+def record_afresh(case: Case) -> Iterator[Proposal]:
+    """For a list that is given new commands between submissions, but is neither closed nor reset."""
+    patch = case.patch()
+    firsts = {other: event for event, other, *_ in reversed(case.occurrences) if other != NONE}
+    for other, event in firsts.items():
+        made = case.list_of(other)
+        start = case.previous(event, made, v.CreateList, v.ResetList)
+        if start == NONE or not _is_refilled(case, made, start):
+            continue
+        begun, is_open, end = case.calls.form(start), True, case.next(event, made, *_BOUNDS)
+        assert isinstance(begun, v.CreateList | v.ResetList)
+        for call in case.between(start + 1, len(case.calls) if end == NONE else end, made):
+            form = case.calls.form(call)
+            if is_open and isinstance(form, v.ExecuteCommandLists):
+                patch.add(before(call), v.Close(), made)
+                is_open = False
+            elif not is_open and case.on(call) == made and form.traits & Trait.COMMAND:
+                patch.add(before(call), v.ResetList(allocator=begun.allocator, initial_state=begun.initial_state), made)
+                is_open = True
+    yield Proposal("close the list for each submission, and reset it for the next", patch)
+
+
+def _is_refilled(case: Case, made: int, call: int) -> bool:
+    """Whether, from this call until it is reset, the list is given commands between two submissions.
+
+    Those are meant for the later one. If the list were closed only once, every submission would run them all.
+    """
+    reset = case.next(call, made, v.ResetList)
+    first = case.next(call - 1, made, v.ExecuteCommandLists)
+    last = case.previous(len(case.calls) if reset == NONE else reset, made, v.ExecuteCommandLists)
+    return NONE != first < last and bool(_recorded(case, made, first, last))
+
+
 def _recorded(case: Case, made: int, first: int, stop: int) -> list[int]:
     calls = case.between(first, stop, made)
     return [call for call in calls if case.on(call) == made and case.calls.form(call).traits & Trait.COMMAND]
@@ -84,10 +120,13 @@ def _recorded(case: Case, made: int, first: int, stop: int) -> list[int]:
 @repairs("open-list-executed", "async-owner-uses-queue", "async-open-at-present", "bundle-call-invalid")
 def call_after_the_close(case: Case) -> Iterator[Proposal]:
     """The calls that the thread makes on that queue or list meanwhile keep their order."""
-    patch = case.patch()
+    patch, done = case.patch(), set[tuple[int, int]]()
     for event, other, *_ in case.occurrences:
         close = NONE if other == NONE else case.next(event, case.list_of(other), *_BOUNDS)
-        if close != NONE and isinstance(case.calls.form(close), v.Close) and case.thread(close) == case.thread(event):
+        if close == NONE or case.thread(close) != case.thread(event) or (close, case.on(event)) in done:
+            continue
+        done.add((close, case.on(event)))
+        if isinstance(case.calls.form(close), v.Close) and not _is_refilled(case, case.list_of(other), event):
             calls = case.between(event, close, case.on(event))
             patch.move((call for call in calls if case.thread(call) == case.thread(event)), after(close))
     yield Proposal("make the call once the list is closed", patch)

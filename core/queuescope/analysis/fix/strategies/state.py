@@ -1,5 +1,6 @@
 """For pipeline state that was lost or never set, and for queries that a list collides with."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -54,16 +55,19 @@ def set_the_state_again(case: Case) -> Iterator[Proposal]:
 def set_the_pipeline_again(case: Case) -> Iterator[Proposal]:
     """The last one of the right kind that the list had."""
     patch, mended = case.patch(), set[int]()
+    setters: dict[tuple[int, PipelineKind], list[tuple[int, int]]] = {}
+    for call in case.calls.where(v.CreateList, v.ResetList, v.SetPipeline).tolist():
+        for obj in case.calls.form(call).named():
+            if isinstance(made := case.creation(obj), v.CreatePipeline):
+                setters.setdefault((case.list_of(call), made.kind), []).append((call, obj))
     for event, other, *_ in case.occurrences:
         work = issuers(case.capture, event)[0]
         kind = PipelineKind.GRAPHICS if isinstance(case.capture.form_of(event), v.Draw) else PipelineKind.COMPUTE
         start = case.previous(work, case.on(work), v.CreateList, v.ResetList)
-        setters = case.between(max(start, 0), work, case.on(work), v.CreateList, v.ResetList, v.SetPipeline)
-        named = (obj for call in reversed(setters) for obj in case.calls.form(call).named())
-        pipeline = next((obj for obj in named if getattr(case.creation(obj), "kind", None) is kind), NONE)
-        if pipeline != NONE and other not in mended:
+        own = setters.get((case.on(work), kind), [])
+        if (last := bisect_left(own, (work,)) - 1) != NONE and own[last][0] >= start and other not in mended:
             mended.add(other)
-            patch.add(before(work), v.SetPipeline(pipeline=pipeline), case.on(work))
+            patch.add(before(work), v.SetPipeline(pipeline=own[last][1]), case.on(work))
     yield Proposal("set the pipeline again", patch)
 
 
@@ -100,8 +104,11 @@ def keep_the_list_out_of_the_query(case: Case) -> Iterator[Proposal]:
     for event, begin, *_ in reversed(case.occurrences):
         later.move([begin], after(event))
         drew |= bool(case.between(begin, event, case.on(event), v.Draw, v.Dispatch))
+    ends: dict[tuple[int, ...], list[int]] = {}
+    for end in case.calls.where(v.EndQuery).tolist():
+        ends.setdefault((case.on(end), *case.calls.form(end).named()[:1]), []).append(end)
     for event, begin, *_ in case.occurrences:
-        ends = case.between(event, len(case.calls), case.calls.form(begin).named()[0], v.EndQuery)
-        sooner.move([end for end in ends if case.on(end) == case.on(event)][:1], before(event))
+        own = ends.get((case.on(event), case.calls.form(begin).named()[0]), [])
+        sooner.move(own[(at := bisect_left(own, event)) : at + 1], before(event))
     yield Proposal("begin the query after the list", later, fallback=drew)
     yield Proposal("end the query before the list", sooner, fallback=not drew)

@@ -1,6 +1,7 @@
 """For calls that two threads make in no set order, or at a time when the queue is suspended."""
 
 from bisect import bisect_left
+from collections import OrderedDict
 from collections.abc import Iterator
 
 from queuescope.analysis.editing import Patch, after, before
@@ -15,10 +16,10 @@ def take_a_lock(case: Case) -> Iterator[Proposal]:
     """With the mutex that one side already holds, if it holds one."""
     patch, locks = case.patch(), _Locks(case)
     for event, other, subject, *_ in case.occurrences:
-        held = locks.held(other) or locks.held(event)
-        mutex = held[-1] if held else patch.new_object(Kind.MUTEX, f"{case.calls.name(subject)}_mutex")
+        held = [each for each in map(locks.held, (other, event)) if each != NONE]
+        mutex = held[0] if held else patch.new_object(Kind.MUTEX, f"{case.calls.name(subject)}_mutex")
         for call in (other, event):
-            if mutex not in locks.held(call):
+            if locks.held(call, mutex) == NONE:
                 locks.guard(patch, call, mutex)
     yield Proposal("make these calls under one lock", patch)
 
@@ -55,17 +56,22 @@ def keep_out_of_the_suspension(case: Case) -> Iterator[Proposal]:
 class _Locks:
     def __init__(self, case: Case) -> None:
         self._case, self._guarded = case, set[int]()
-        self._changes: dict[int, list[tuple[int, tuple[int, ...]]]] = {}
-        """Per thread, each `Lock` and `Unlock` with what is held after it."""
+        self._changes: dict[tuple[int, int], list[tuple[int, int]]] = {}
+        """Per thread and mutex, or NONE for any: each `Lock` and `Unlock`, with the innermost such held after it."""
+        held: dict[int, OrderedDict[int, None]] = {}
         for call in case.calls.where(v.Lock, v.Unlock).tolist():
-            changes, form = self._changes.setdefault(case.thread(call), [(NONE, ())]), case.calls.form(call)
-            (mutex,) = form.named()
-            others = tuple(each for each in changes[-1][1] if each != mutex)
-            changes.append((call, (*others, mutex) if isinstance(form, v.Lock) else others))
+            thread, form = case.thread(call), case.calls.form(call)
+            own, (mutex,) = held.setdefault(thread, OrderedDict()), form.named()
+            own.pop(mutex, None)
+            if isinstance(form, v.Lock):
+                own[mutex] = None
+            self._changes.setdefault((thread, mutex), []).append((call, mutex if mutex in own else NONE))
+            self._changes.setdefault((thread, NONE), []).append((call, next(reversed(own), NONE)))
 
-    def held(self, call: int) -> tuple[int, ...]:
-        changes = self._changes.get(self._case.thread(call), [(NONE, ())])
-        return changes[bisect_left(changes, (call,)) - 1][1]
+    def held(self, call: int, mutex: int = NONE) -> int:
+        """That mutex, or else the innermost, if the call is made under it; otherwise NONE."""
+        changes = self._changes.get((self._case.thread(call), mutex), [])
+        return changes[at - 1][1] if (at := bisect_left(changes, (call,))) else NONE
 
     def guard(self, patch: Patch, call: int, mutex: int) -> None:
         """Locks around the calls that its thread makes in a row on that object."""
