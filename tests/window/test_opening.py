@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from queuescope.capture.file.reader import open_capture
 from queuescope.examples import examples
+from queuescope_app.background.jobs import Job
 from queuescope_app.background.progress import ProgressStrip
 from queuescope_app.timeline.index import TimelineIndex
 from support.logs import call, write_log
@@ -66,7 +67,7 @@ def test_a_log_is_read_in_another_process_and_its_temporary_file_goes(user, log_
 
 def test_a_capture_shows_its_timeline_before_the_rest_is_read(user, capture_file):
     document = user.window.open(capture_file)
-    assert not multiprocessing.active_children()
+    assert not document.findChildren(Job)
     assert document.workspace.timeline is not None
     assert not user.window.commands["step_over"].isEnabled()
     user.settle()

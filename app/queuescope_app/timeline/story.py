@@ -113,7 +113,8 @@ def _caption(capture: Capture, event: int) -> str:
     name, status = describe.event_name(capture, event), capture.status_of(event)
     receiver = capture.calls.name(capture.calls.rows.on[event]) if capture.node_of(event) == NONE else ""
     form = capture.form_of(event)
-    if capture.node_of(event) == NONE and (objects := form.created() or form.named() * form.call.startswith("Execute")):
+    objects = form.named() if form.call.startswith("Execute") else form.created()
+    if capture.node_of(event) == NONE and objects:
         names = [*map(capture.calls.name, objects[:4]), *["…"] * (len(objects) > 4)]
         name += f" {one_line(', '.join(names), 32)}"
     if receiver and f" {receiver} " not in name:

@@ -14,6 +14,8 @@ from queuescope.errors import InputError
 
 Namer = Callable[[int], str]
 
+_BRIEF_ITEMS = 100
+
 
 def plain_arguments(calls: Calls, form: Form, extra: Index = NONE, name: Namer | None = None) -> dict[str, Any]:
     """The arguments that differ from their defaults, then those in the string `extra`."""
@@ -24,14 +26,18 @@ def plain_arguments(calls: Calls, form: Form, extra: Index = NONE, name: Namer |
         raise InputError("the capture is damaged: a call's arguments cannot be read") from None
 
 
-def call_text(calls: Calls, call: Index) -> str:
+def call_text(calls: Calls, call: Index, *, brief: bool = False) -> str:
     """For example `gfx.Signal(fence=done, value=3)`."""
-    receiver = calls.name(calls.rows.on[call])
-    return f"{receiver}{'.' if receiver else ''}{form_text(calls, calls.form(call), calls.rows.extra[call])}"
+    receiver, form = calls.name(calls.rows.on[call]), calls.form(call)
+    return f"{receiver}{'.' if receiver else ''}{form_text(calls, form, calls.rows.extra[call], brief=brief)}"
 
 
-def form_text(calls: Calls, form: Form, extra: Index = NONE) -> str:
-    arguments = plain_arguments(calls, form, extra)
+def form_text(calls: Calls, form: Form, extra: Index = NONE, *, brief: bool = False) -> str:
+    """A `brief` text is for a line that will be cut anyway: it ends a very long list with an ellipsis."""
+    lists = {each.name: getattr(form, each.name) for each in arguments_of(type(form)) if brief and each.many}
+    cut = {key: items[:_BRIEF_ITEMS] for key, items in lists.items() if len(items) > _BRIEF_ITEMS}
+    arguments = plain_arguments(calls, msgspec.structs.replace(form, **cut) if cut else form, extra)
+    arguments |= {key: [*arguments[key], "…"] for key in cut}
     return f"{form.call}({', '.join(f'{key}={value_text(value)}' for key, value in arguments.items())})"
 
 

@@ -20,6 +20,8 @@ from queuescope.errors import InputError
 
 Index = int | np.integer[Any]
 
+_RECENT_FORMS = 1024
+
 
 @cache
 def _decoder() -> msgspec.msgpack.Decoder[Form]:
@@ -39,9 +41,6 @@ class Forms(Blobs):
     tag = Column(np.uint32)
     """The CRC-32 of the tag that says its class, so that a class's forms are found without decoding any."""
 
-    _last: tuple[int | None, Any] = None, None
-    """Describing an event asks for its form several times."""
-
     @classmethod
     def of(cls, forms: list[Form], string: Callable[[str], int]) -> Self:
         packed = Blobs.pack(map(msgspec.msgpack.Encoder().encode, forms))
@@ -55,6 +54,10 @@ class Forms(Blobs):
     @cached_property
     def all(self) -> list[Form]:
         return [self._check(row, self._decode(raw)) for row, raw in enumerate(self.each_raw())]
+
+    @cached_property
+    def _recent(self) -> dict[int, Form]:
+        return {}
 
     @cached_property
     def _rows_by_class(self) -> dict[type[Form], list[int]]:
@@ -82,9 +85,11 @@ class Forms(Blobs):
     def __getitem__(self, row: Index) -> Form:
         if "all" in self.__dict__:
             return self.all[row]
-        if (last := self._last)[0] != row:
-            last = self._last = int(row), self._check(row, self._decode(self.raw(int(row))))
-        return last[1]
+        if (form := self._recent.get(row := int(row))) is None:
+            if len(self._recent) > _RECENT_FORMS:
+                self._recent.clear()
+            form = self._recent[row] = self._check(row, self._decode(self.raw(row)))
+        return form
 
     def __iter__(self) -> Iterator[Form]:
         return iter(self.all)

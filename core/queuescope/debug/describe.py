@@ -22,11 +22,11 @@ def lane_name(capture: Capture, lane: int) -> str:
 
 
 def signature(capture: Capture, event: int) -> str:
-    """The call with its receiver and arguments."""
+    """The call with its receiver and arguments, for a line that will be cut."""
     node = capture.node_of(event)
     if node != NONE and capture.nodes.kind[node] == NodeKind.PACKET:
-        return form_text(capture.calls, capture.form_of(event))
-    return call_text(capture.calls, capture.call_of(event))
+        return form_text(capture.calls, capture.form_of(event), brief=True)
+    return call_text(capture.calls, capture.call_of(event), brief=True)
 
 
 def timing(capture: Capture, event: int) -> str:

@@ -36,7 +36,7 @@ def source_page(session: Session) -> Page:
         return [*page, Table(rows, unbroken=2)]
     rows = [
         Row(
-            (str(calls.rows.line[at]), Link(shorten(call_text(calls, at)), "event", at)),
+            (str(calls.rows.line[at]), Link(shorten(call_text(calls, at, brief=True)), "event", at)),
             "current" if at == call else "",
         )
         for at in range(max(call - _BEFORE, 0), min(call + _AFTER, len(calls)))

@@ -135,7 +135,8 @@ class Rows:
             return _GROUP_WORDS[kind]
         if Trait.MARKER in form.traits and title == form.title:
             return "" if title == form.call else form.call
-        text = form_text(calls, form, NONE if kind == NodeKind.PACKET else calls.rows.extra[capture.call_of(event)])
+        extra = NONE if kind == NodeKind.PACKET else calls.rows.extra[capture.call_of(event)]
+        text = form_text(calls, form, extra, brief=True)
         if title.startswith(form.call):
             text = text[len(form.call) + 1 : -1] if title == form.call else ""
         receiver = calls.name(calls.rows.on[event]) if node == NONE and capture.cpu.recording[event] == NONE else ""
