@@ -201,6 +201,7 @@ def _drive(path: Path, names: list[str]) -> None:
                 action()
                 _settle()
         _settle()
+        assert not QApplication.activeModalWidget(), "the window reported a failure"
 
 
 def _opening(window: MainWindow, path: Path) -> Iterator[None]:

@@ -3,6 +3,7 @@ import pytest
 from queuescope.capture.enums import Change
 from queuescope.capture.state import Provenance
 from queuescope.debug.session import Session
+from queuescope.debug.state import fences
 from queuescope.debug.state.fences import fences_at
 from queuescope.debug.state.lanes import liveliest_queues, liveliest_threads, queues_at, threads_at
 from queuescope.debug.state.objects import executions, executions_near, history, recordings_of, resource_states
@@ -180,3 +181,15 @@ def test_of_many_queues_those_in_use_are_kept():
         "q58": "idle",
         "q59": "idle",
     }
+
+
+def test_of_very_many_fences_those_in_use_are_found(monkeypatch):
+    lines = [call("CreateCommandQueue", name="q", type="copy")]
+    for n in range(60):
+        lines += [call("CreateFence", name=f"u{n}"), call("Signal", "q", fence=f"u{n}", value=1)]
+        lines += [call("WaitForValue", f"u{n}", value=1)] * (n % 3 == 0)
+    capture = run(*lines)
+    moments = [at(capture, event)[1] for event in capture.steps.event[::7].tolist()]
+    among_all = [fences_at(capture, moment, 4) for moment in moments]
+    monkeypatch.setattr(fences, "_NEARBY", 6)
+    assert [fences_at(capture, moment, 4) for moment in moments] == among_all

@@ -249,3 +249,13 @@ def test_long_branches_are_copied_to_the_same_items(story, monkeypatch):
     outline, values = ByExecution.of(story), np.arange(len(story.nodes))
     monkeypatch.setattr("queuescope.debug.tree.execution._LONG_BRANCH", 0)
     assert outline.per_item(values, NONE).tolist() == [story.node_of(event) for event in outline.event]
+
+
+def test_a_row_lists_only_the_start_of_a_very_long_argument():
+    names = [f"l{n}" for n in range(150)]
+    made = [call("CreateCommandList1", name=name, type="copy") for name in names]
+    capture = run(
+        call("CreateCommandQueue", name="q", type="copy"), *made, call("ExecuteCommandLists", "q", lists=names)
+    )
+    tree = tree_of(capture, ByRecording)
+    assert tree[row_of(tree, "ExecuteCommandLists")].detail.endswith("l98, l99, …]")

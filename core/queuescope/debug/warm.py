@@ -19,7 +19,7 @@ from queuescope.progress import Progress
 _STATES = (
     partial(lanes.threads_at, lanes=np.zeros(1, int)),
     partial(waiting.blocking_waits_at, most=1),
-    fences.fences_at,
+    partial(fences.fences_at, most=1),
     queries.open_queries,
 )
 _FIRST_USES: tuple[Callable[[Capture], object], ...] = (

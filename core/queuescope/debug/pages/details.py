@@ -118,8 +118,7 @@ def _occurrences(capture: Capture, row: int) -> Text:
 
 def _findings_at(capture: Capture, event: int) -> Page:
     table, page = capture.occurrences, Page()
-    events = [event, capture.call_of(event)]
-    rows = np.flatnonzero(np.isin(table.event, events) | (table.other == event))
+    rows = np.flatnonzero((table.event == event) | (table.event == capture.call_of(event)) | (table.other == event))
     for row in rows[np.unique(table.finding[rows], return_index=True)[1]][:4].tolist():
         index = int(table.finding[row])
         finding = capture.findings[index]

@@ -5,9 +5,10 @@ import numpy as np
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind
 from queuescope.calls.form import RESOURCE_KINDS, Form, Part
+from queuescope.capture.caching import recent_per_capture
 from queuescope.capture.enums import Change, Status
 from queuescope.capture.model import Capture
-from queuescope.columns import NONE
+from queuescope.columns import NONE, Ints
 from queuescope.debug.order import Moment, ancestors, step_of, steps_of
 from queuescope.debug.pages.links import event_link, id_link, object_link, placed_link, some
 from queuescope.debug.pages.page import Heading, Link, Page, Row, Styled, Table, Text, facts, joined, note
@@ -79,12 +80,19 @@ def _titled(noun: str, shown: range, total: int) -> Heading:
     return Heading((noun, Styled(part, "muted")))
 
 
+@recent_per_capture
+def _recordings_begun(capture: Capture, obj: int) -> tuple[Ints, Ints]:
+    """With the step at which each is begun. Seen as unsigned, NONE is later than any step."""
+    found = objects.recordings_of(capture, obj)
+    opened = capture.recordings.opened[found]
+    return found, capture.places.step.view(np.uint32)[opened] * (opened != NONE)
+
+
 def _recordings(capture: Capture, obj: int, moment: Moment) -> Page:
-    table, found = capture.recordings, objects.recordings_of(capture, obj)
+    table, (found, steps) = capture.recordings, _recordings_begun(capture, obj)
     if not len(found):
         return []
-    opened = table.opened[found]
-    done = int(np.count_nonzero((opened == NONE) | (steps_of(capture, opened) <= moment.step)))
+    done = int(np.count_nonzero(steps <= moment.step))
     shown, rows = _window(done, len(found)), []
     by_allocator = capture.calls.kind(obj) == Kind.ALLOCATOR or not (table.allocator[found] != NONE).any()
     for at in shown:

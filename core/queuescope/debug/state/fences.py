@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from queuescope.arrays import unique
 from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints
-from queuescope.debug.order import Moment, steps_of
+from queuescope.debug.order import END, Moment, steps_of
 from queuescope.debug.state.waiting import fence_waits_at
 
 _PENDING_SHOWN = 4
+_NEARBY = 1024
+"""Of more fences than this, only those of so many signals before and after a moment compete for a place."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,15 @@ def fences_at(capture: Capture, moment: Moment, most: int | None = None) -> list
     """In the order of their creation. If there are too many, those awaited or signalled last are kept."""
     signals, waits = capture.signals, capture.waits
     steps = _signal_steps(capture)
-    fences, now = steps.fences, (steps.fences << 32) + moment.step + 1
-    latest, stop = steps.done_keys.searchsorted(now, "right") - 1, steps.called_keys.searchsorted(now, "right")
     waiting = fence_waits_at(capture, moment)
-    busy = (stop > latest + 1) | np.isin(fences, causes := waits.cause[waiting])
+    fences, causes = steps.fences, waits.cause[waiting]
+    if most is not None and len(fences) > _NEARBY:
+        done, signalled = _in_step_order(capture)
+        at = int(done.searchsorted(np.int32(moment.step), "right"))
+        fences = unique(np.concatenate((fences[:most], causes, signalled[max(at - _NEARBY, 0) : at + _NEARBY])))
+    now = (fences << 32) + moment.step + 1
+    latest, stop = steps.done_keys.searchsorted(now, "right") - 1, steps.called_keys.searchsorted(now, "right")
+    busy = (stop > latest + 1) | np.isin(fences, causes)
     found = []
     for at in np.sort(np.lexsort(((fences << 32) - steps.done_keys[latest], ~busy))[:most]):
         fence, row = int(fences[at]), latest[at]
@@ -65,6 +73,16 @@ def fence_value(capture: Capture, fence: int, moment: Moment) -> int:
 
 def fence_count(capture: Capture) -> int:
     return len(_signal_steps(capture).fences)
+
+
+@per_capture
+def _in_step_order(capture: Capture) -> tuple[Ints, Ints]:
+    """The step and the fence of each signal that is not an initial value."""
+    signals = capture.signals
+    made = np.flatnonzero(signals.call != NONE)
+    steps = np.minimum(steps_of(capture, signals.event[made]), END).astype(np.int32)
+    order = np.argsort(steps, kind="stable")
+    return steps[order], signals.fence[made[order]]
 
 
 @per_capture

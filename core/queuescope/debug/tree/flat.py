@@ -7,13 +7,14 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from queuescope.arrays import prefix_sums, unique
+from queuescope.arrays import prefix_sums
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.tree.outline import CHUNK, Outline, items_where, position
 
 _SCREENFULS = 400
 """A tree with no more rows than this opens fully expanded."""
 _SCREENFUL = 40
+_GROUPS_AT_ONCE = CHUNK // 4
 
 
 @dataclass(frozen=True)
@@ -35,17 +36,18 @@ class Folds:
     guest: int
 
 
-class _Pieces:
-    """The items, cut wherever a group starts or stops. There are far fewer pieces than items."""
+class _Counts:
+    """How many items before any one are set. Only every 64th count is worked out in advance."""
 
-    def __init__(self, outline: Outline) -> None:
-        cuts = unique(np.concatenate((outline.groups, outline.stops)))
-        self._starts = cuts[cuts < len(outline)]
-        self._first, self._stop = (cuts.searchsorted(ends).astype(np.int32) for ends in (outline.groups, outline.stops))
+    def __init__(self, mask: Mask) -> None:
+        packed = np.packbits(mask, bitorder="little")
+        self._words = np.append(packed, np.zeros(8 - len(packed) % 8, np.uint8)).view("<u8")
+        self._sums = prefix_sums(np.bitwise_count(self._words))
 
-    def groups_holding(self, matches: Mask) -> Mask:
-        before = prefix_sums(np.bitwise_or.reduceat(matches.view(np.uint8), self._starts))
-        return before[self._first] < before[self._stop]
+    def before(self, items: Ints) -> Ints:
+        word, earlier = (items >> 6).astype(np.intp), (np.uint64(1) << (items & 63).astype(np.uint64)) - np.uint64(1)
+        counts: Ints = self._sums[word] + np.bitwise_count(self._words[word] & earlier)
+        return counts
 
 
 class FlatTree:
@@ -61,7 +63,6 @@ class FlatTree:
         self._expanded = np.zeros(len(outline.groups), np.bool_)
         self._unfiltered_expanded = self._expanded
         self._guest = NONE
-        self._pieces = _Pieces(outline)
         self.items: NDArray[np.int32]
         self._room = np.empty(len(outline), np.int32)
         """What `items` is the start of. It is paid for when first written, so enough for any one group is now."""
@@ -150,8 +151,12 @@ class FlatTree:
 
     def matching(self, matches: Mask) -> Matching:
         """It changes nothing, so another thread may ask."""
-        listed = matches.copy()
-        listed[self.outline.groups] = self._pieces.groups_holding(matches)
+        listed, counts = matches.copy(), _Counts(matches)
+        for start in range(0, len(self.outline.groups), _GROUPS_AT_ONCE):
+            groups, stops = (
+                each[start : start + _GROUPS_AT_ONCE] for each in (self.outline.groups, self.outline.stops)
+            )
+            listed[groups.astype(np.intp)] = counts.before(groups) < counts.before(stops)
         return Matching(matches, listed, items_where(listed))
 
     def filter(self, found: Matching | None) -> None:
