@@ -20,6 +20,7 @@ from queuescope_app.timeline.text import one_line
 from queuescope_app.window.messages import plain_label
 
 _OWN = "in the input's own schedule"
+_MOST_LISTED = 500
 
 
 class ExploreResults(QDialog):
@@ -31,8 +32,13 @@ class ExploreResults(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"Schedules of {one_line(name, 60)}")
-        self._entries = explored.entries
-        self.verdict = plain_label(" ".join([explored.verdict, *explored.notes]), wrap=True)
+        self._entries, notes = explored.entries, [*explored.notes]
+        if len(self._entries) > _MOST_LISTED:
+            self._entries = sorted(self._entries, key=lambda entry: not entry.reordering)[:_MOST_LISTED]
+            notes.append(
+                f"Of {len(explored.entries):,} findings, {_MOST_LISTED} are listed, those of other schedules first."
+            )
+        self.verdict = plain_label(" ".join([explored.verdict, *notes]), wrap=True)
         self.list = QTreeWidget()
         self.list.setRootIsDecorated(False)
         self.list.setAllColumnsShowFocus(True)

@@ -1,6 +1,7 @@
 """The command Explore schedules."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -12,7 +13,7 @@ from queuescope_app.analysis.explore_results import ExploreResults
 from queuescope_app.analysis.explore_work import Entry, Explored, explore_into
 from queuescope_app.background.jobs import Job
 from queuescope_app.background.progress import ProgressStrip
-from queuescope_app.background.tidying import scratch_folder
+from queuescope_app.background.tidying import remove, scratch_folder
 from queuescope_app.timeline.text import one_line
 from queuescope_app.window.messages import ask, tell, without_mnemonic
 from queuescope_app.window.reading import is_scenario
@@ -36,24 +37,27 @@ def explore_schedules(window: "MainWindow") -> None:
 
 
 class _Exploring(QObject):
-    """It lives as long as the window, which may be showing the captures in its folder."""
+    """It lives as long as the window, which may be showing the captures in its folders."""
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         document = window.document
         self._window, self._document, self._workspace = window, document, window.workspace
         self._path, self._options, self._capture = document.path, document.options, window.session.capture
-        self._folder = scratch_folder()
+        self._folders: list[TemporaryDirectory[str]] = []
 
     def is_busy_with(self, workspace: "Workspace") -> bool:
         return workspace is self._workspace and any(job.running for job in self.findChildren(Job))
 
     def start(self, effort: int) -> None:
         """It ends with the capture that it reads, when that is closed or reloaded."""
-        window, name, folder = self._window, self._path.name, Path(self._folder.name, str(effort))
+        window, name, folder = self._window, self._path.name, scratch_folder()
         assert self._document.opened
         source = self._path if is_scenario(self._path) else self._document.opened.file
-        job = Job(self, explore_into, folder, source, self._path.stem, self._options, effort)
+        job = Job(self, explore_into, Path(folder.name), source, self._path.stem, self._options, effort)
+        job.succeeded.connect(lambda _: self._folders.append(folder))
+        for outcome in (job.failed, job.cancelled):
+            outcome.connect(lambda *_: remove(folder))
         job.succeeded.connect(lambda explored: self._show(explored, effort))
         job.failed.connect(lambda failure: tell(window, f"{name} could not be explored", failure))
         self._workspace.destroyed.connect(job.cancel)

@@ -34,24 +34,27 @@ def paint_rows(painter: QPainter, plan: Plan, section: Section, label_limit: int
     index = plan.scene.index
     vector = shapes.is_vector(painter)
     density = _VECTOR_DENSITY if vector else painter.deviceTransform().m11()
-    slices = plan.scene.capture.slices
+    slices, sampled = plan.scene.capture.slices, {}
     for kind, starts, ends in (
         (RowKind.QUEUED, index.queued.start, index.queued.end),
         (RowKind.BARS, slices.start, slices.end),
         (RowKind.HOLDS, index.holds.start, index.holds.end),
     ):
         rows, boxes = _visible_rows(plan, section, kind)
-        if not rows:
-            continue
-        runs = sample(starts, ends, [row.items for row in rows], plan.axis, density)
-        strips = Strips(runs, boxes, _codes(plan, kind, rows, runs), looks_of(plan.scene.theme))
+        if rows:
+            runs = sample(starts, ends, [row.items for row in rows], plan.axis, density)
+            sampled[kind] = rows, Strips(runs, boxes, _codes(plan, kind, rows, runs), looks_of(plan.scene.theme))
+    holds = sampled[RowKind.HOLDS][1] if RowKind.HOLDS in sampled else None
+    for kind, (rows, strips) in sampled.items():
         plan.strips.append((rows, strips))
         if vector:
             strips.paint_vector(painter)
         else:
             strips.paint_raster(painter, outline=not plan.scene.theme.dark)
         if kind is not RowKind.QUEUED:
-            strips.paint_labels(painter, _labeller(plan, kind, rows), label_limit)
+            strips.paint_labels(
+                painter, _labeller(plan, kind, rows), label_limit, holds if kind is RowKind.BARS else None
+            )
         if kind is RowKind.BARS:
             _paint_signals(painter, plan, strips)
         _note_keys(plan, strips)

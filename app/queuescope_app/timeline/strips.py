@@ -85,10 +85,15 @@ class Strips:
             if right - left >= 2 * _OUTLINED * runs.density:
                 Pattern(patterns[row, left]).paint(painter, self._part(row, left, right))
 
-    def paint_labels(self, painter: QPainter, label: Callable[[int, int], Sequence[str]], limit: int | None) -> None:
-        """Label single intervals, given their row and index: all that have room, or the `limit` widest."""
+    def paint_labels(
+        self, painter: QPainter, label: Callable[[int, int], Sequence[str]], limit: int | None, over: "Strips | None"
+    ) -> None:
+        """Label single intervals, given their row and index: all that have room, or the `limit` widest.
+
+        A label ends before whatever of `over` will cover it.
+        """
         runs, font = self.runs, face()
-        widths = (runs.right - runs.left) / runs.density
+        widths = ((self._ends_under(over) if over else runs.right) - runs.left) / runs.density
         chosen = np.flatnonzero(~runs.merged & (widths >= _LABELLED))
         if limit is not None and len(chosen) > limit:
             chosen = chosen[widths[chosen] > np.sort(widths[chosen])[-limit] + 1]
@@ -106,6 +111,17 @@ class Strips:
                     painter.fillRect(QRectF(x + left - 2, middle - 6.5, font.width(text) + 4, 13), look.fill)
                 font.put(painter, x + left, middle, text)
                 self.labels.append((x + left, middle, text))
+
+    def _ends_under(self, over: "Strips") -> Ints:
+        """Per run, the first column that is not its own or is covered."""
+        runs, covers, columns = self.runs, over.runs, self.runs.owner.shape[1]
+        rows = {box.top(): row for row, box in enumerate(self.boxes)}
+        row = np.array([rows.get(box.top(), NONE) for box in over.boxes])[covers.row]
+        shared, origin = row != NONE, runs.row * columns
+        lefts, rights = (np.sort((row * columns + edge)[shared]) for edge in (covers.left, covers.right))
+        following = np.append(lefts, runs.owner.size)[rights.searchsorted(origin + runs.left, "right")]
+        ends: Ints = np.minimum(runs.right, following - origin)
+        return ends
 
     def _part(self, row: int, left: int, right: int) -> QRectF:
         box, density = self.boxes[row], self.runs.density

@@ -51,14 +51,14 @@ class RowPainter:
             ground = mix(theme.background, theme.selection, 1 if marks.selected else 0.45)
         painter.save()
         painter.fillRect(box, ground)
-        if focused or marks.related:
-            painter.setPen(QPen(theme.accent, 1, Qt.PenStyle.DashLine if marks.related else Qt.PenStyle.SolidLine))
-            painter.drawRect(box.adjusted(0.5, 0.5, -1, -1))
         left, right = self.toggle_span(box, row.depth)
         ids = QRectF(box.left() + GUTTER, top := box.top(), self._id_width, height := box.height())
         guide = self._guide if ground is theme.background else mix(ground, theme.border, 0.55)
         for x in range(int(ids.right() + _GAP + _TOGGLE // 2), int(left), _INDENT):
             painter.fillRect(QRectF(x, top, 1, height), guide)
+        if focused or marks.related:
+            painter.setPen(QPen(theme.accent, 1, Qt.PenStyle.DashLine if marks.related else Qt.PenStyle.SolidLine))
+            painter.drawRect(box.adjusted(0.5, 0.5, -1, -1))
         face(11).draw(painter, ids, row.event_id, theme.muted, 1)
         duration = row.duration
         if duration:

@@ -1,5 +1,6 @@
 """Asks where a report or another export goes, and how much of the run it holds."""
 
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QHBoxLayout, QPushButton, QSpinBox, QWidget
@@ -35,6 +36,8 @@ class ExportFileDialog(Prompt):
         self.form.insertRow(0, plain_label(export.description, wrap=True))
         self.form.addRow("Frames:", frames)
         self.form.addRow("", self.anonymize)
+        for pair in pairwise((self.field, browse, self.first, self.last, self.anonymize)):
+            self.setTabOrder(*pair)
 
     def _frame_box(self, name: str, value: int) -> QSpinBox:
         box = QSpinBox(minimum=1, maximum=self._frame_count, value=value)

@@ -34,11 +34,17 @@ def call_text(calls: Calls, call: Index, *, brief: bool = False) -> str:
 
 def form_text(calls: Calls, form: Form, extra: Index = NONE, *, brief: bool = False) -> str:
     """A `brief` text is for a line that will be cut anyway: it ends a very long list with an ellipsis."""
-    lists = {each.name: getattr(form, each.name) for each in arguments_of(type(form)) if brief and each.many}
-    cut = {key: items[:_BRIEF_ITEMS] for key, items in lists.items() if len(items) > _BRIEF_ITEMS}
-    arguments = plain_arguments(calls, msgspec.structs.replace(form, **cut) if cut else form, extra)
+    form, cut = abridged(form) if brief else (form, {})
+    arguments = plain_arguments(calls, form, extra)
     arguments |= {key: [*arguments[key], "…"] for key in cut}
     return f"{form.call}({', '.join(f'{key}={value_text(value)}' for key, value in arguments.items())})"
+
+
+def abridged(form: Form) -> tuple[Form, dict[str, int]]:
+    """With only the start of each very long list; and the whole length of those."""
+    lists = {each.name: getattr(form, each.name) for each in arguments_of(type(form)) if each.many}
+    cut = {key: items[:_BRIEF_ITEMS] for key, items in lists.items() if len(items) > _BRIEF_ITEMS}
+    return msgspec.structs.replace(form, **cut) if cut else form, {key: len(lists[key]) for key in cut}
 
 
 def value_text(value: Any) -> str:

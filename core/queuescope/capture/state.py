@@ -159,6 +159,18 @@ class StateSearch:
         holds = pick(keys, last) >= (at.bundle_floor if own else at.floor)
         return pick(self.bindings.event[rows], np.where(holds, last, NONE))
 
+    def slots_set(self, at: Positions) -> set[str]:
+        """At one position, all that have a setter from its floor on. It is one search in each slot, all at once."""
+        keys, first, stop = self.bindings.key, self._bounds[:-1], self._bounds[1:]
+        if not len(keys):
+            return set()
+        before = first.copy()
+        for power in reversed(range(int((stop - first).max()).bit_length())):
+            further = np.minimum(before + (1 << power), stop)
+            np.copyto(before, further, where=keys[further - 1] < at.key[0])
+        found = np.flatnonzero((before > first) & (keys[before - 1] >= at.floor[0]))
+        return set(map(self.slots.__getitem__, found.tolist())) - {CLEARS, RESTORES}
+
     def values(self, slot: str, setters: Ints) -> tuple[Longs, list[Binding]]:
         """Per setter, its position in a list of what they put in the slot. The list starts with the default."""
         calls, forms = self.calls, self.calls.forms
@@ -191,8 +203,12 @@ class StateSearch:
         return self._slot_rows.get(slot, slice(0, 0))
 
     @cached_property
+    def _bounds(self) -> Longs:
+        return np.searchsorted(self.bindings.slot, np.arange(len(self.slots) + 1, dtype=np.int32))
+
+    @cached_property
     def _slot_rows(self) -> dict[str, slice]:
-        bounds = np.searchsorted(self.bindings.slot, np.arange(len(self.slots) + 1, dtype=np.int32)).tolist()
+        bounds = self._bounds.tolist()
         return {slot: slice(bounds[row], bounds[row + 1]) for row, slot in enumerate(self.slots)}
 
 
@@ -209,26 +225,38 @@ def bound_values(capture: Capture, slot: str, nodes: Ints) -> tuple[Longs, list[
     return search.values(slot, search.setters(slot, search.at_nodes(nodes)))
 
 
-def bound_at(capture: Capture, event: Index, *, after: bool = False) -> dict[str, Bound]:
-    """The state just before or after a node, or a call on a context: the main slots, and any other that was set."""
+def slots_set_at(capture: Capture, event: Index, *, after: bool = False) -> set[str]:
+    """Those that anything has set since the list began, or the context was cleared."""
+    at = _position(capture, event, after)
+    return _search(capture).slots_set(at) if at else set()
+
+
+def _position(capture: Capture, event: Index, after: bool) -> Positions | None:
     search, node = _search(capture), capture.node_of(event)
     made = np.array([capture.call_of(event)])
-    on_context = bool(search.on_context(made)[0])
-    if on_context:
+    if search.on_context(made)[0]:
         if after and node != NONE and capture.nodes.kind[node] == NodeKind.MARKER:
             inside = capture.nodes.call[node : capture.nodes.stop[node]]
             made = inside[[np.argmax(capture.cpu.order[inside])]]
-        at = search.at_calls(made, after)
-    elif node == NONE or (capture.nodes.scope[node] == NONE and capture.nodes.kind[node] != NodeKind.LIST):
-        return {}
-    else:
-        at = search.at_nodes(np.array([node]))
-        if after:
-            at.key[0] = capture.nodes.stop[node]
+        return search.at_calls(made, after)
+    if node == NONE or (capture.nodes.scope[node] == NONE and capture.nodes.kind[node] != NodeKind.LIST):
+        return None
+    at = search.at_nodes(np.array([node]))
+    if after:
+        at.key[0] = capture.nodes.stop[node]
+    return at
 
-    state = {}
+
+def bound_at(
+    capture: Capture, event: Index, *, after: bool = False, others: set[str] | None = None
+) -> dict[str, Bound]:
+    """The state just before or after a node, or a call on a context: the main slots, and the `others` that were set."""
+    search, node, at = _search(capture), capture.node_of(event), _position(capture, event, after)
+    if at is None:
+        return {}
+    state, on_context = {}, bool(at.floor[0] >> CONTEXT_KEY)
     always = _ALWAYS_11 if on_context else _ALWAYS_12
-    for slot in (*always, *sorted(set(search.slots) - {*always, CLEARS, RESTORES})):
+    for slot in (*always, *sorted((search.slots_set(at) if others is None else others) - {*always})):
         setter = search.setters(slot, at)
         if setter[0] != NONE:
             index, values = search.values(slot, setter)

@@ -76,14 +76,33 @@ def chain(capture: Capture, wait: int) -> list[Hop]:
 @recent_per_capture
 def _follow(capture: Capture, wait: int) -> list[Hop]:
     """Every view asks for the same chain, and a hang's can be thousands long."""
-    waits = capture.waits
+    ended, endless = capture.waits.ended, _endless_links(capture)
     hops: dict[int, Hop] = {}
-    while wait != NONE and wait not in hops and (len(hops) < _LONGEST or not waits.ended[wait]):
-        releaser = int(waits.releaser[wait])
-        next_lane = _owner(capture, wait) if releaser == NONE else capture.lane_of(releaser)
-        hops[wait] = Hop(int(waits.lane[wait]), wait, releaser, next_lane, wait_label(capture, wait))
-        wait = _next_wait(capture, hops[wait])
+    while wait != NONE and wait not in hops:
+        if wait in endless:
+            link = endless[wait]
+        elif not ended[wait]:
+            link = endless[wait] = _link(capture, wait)
+        elif len(hops) < _LONGEST:
+            link = _link(capture, wait)
+        else:
+            break
+        hops[wait], wait = link
     return list(hops.values())
+
+
+def _link(capture: Capture, wait: int) -> tuple[Hop, int]:
+    """With the next wait."""
+    releaser = int(capture.waits.releaser[wait])
+    next_lane = _owner(capture, wait) if releaser == NONE else capture.lane_of(releaser)
+    hop = Hop(int(capture.waits.lane[wait]), wait, releaser, next_lane, wait_label(capture, wait))
+    return hop, _next_wait(capture, hop)
+
+
+@per_capture
+def _endless_links(_: Capture) -> dict[int, tuple[Hop, int]]:
+    """Those found so far. Every thread of a ring has the same ones in its chain."""
+    return {}
 
 
 def missing_call(capture: Capture, hop: Hop) -> str:

@@ -97,6 +97,17 @@ def valid_prefix(calls: Calls, data: bytes) -> tuple[list[Decoded], MalformedErr
     return packets, None
 
 
+def packet_offsets(data: bytes) -> list[int]:
+    """Where each packet starts, going by their lengths alone, and last the end of the bytes."""
+    offsets = [0]
+    try:
+        while (offset := offsets[-1]) < len(data):
+            offsets.append(offset + _size_at(data, offset))
+    except MalformedError:
+        offsets.append(len(data))
+    return offsets
+
+
 def each_packet(calls: Calls, data: bytes) -> Iterator[Decoded]:
     seen: dict[bytes, Decoded] = {}
     offset = 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from queuescope.calls import vocabulary as v
-from queuescope.capture.caching import per_capture
+from queuescope.capture.caching import recent_per_capture
 from queuescope.capture.enums import NodeKind, Outcome
 from queuescope.capture.model import Capture
 from queuescope.capture.words import reason
@@ -13,6 +13,7 @@ from queuescope.debug.pages.links import event_link, object_link, some
 from queuescope.debug.pages.page import Heading, Link, Page, Paragraph, Row, Styled, Table, Text, facts, joined, note
 from queuescope.debug.session import Session
 from queuescope.packets import Line, disassemble, encode
+from queuescope.packets.codec import packet_offsets
 from queuescope.packets.layout import WORD
 from queuescope.text import counted, sentence, shorten
 
@@ -89,19 +90,18 @@ def _read_of(capture: Capture, node: int) -> int:
     return row if row < len(nodes) and nodes[row] == node else NONE
 
 
-@per_capture
-def _last_listing(_: Capture) -> dict[bytes, list[Line]]:
-    return {}
+@recent_per_capture
+def _offsets(_: Capture, data: bytes) -> list[int]:
+    return packet_offsets(data)
 
 
 def _listing(capture: Capture, data: bytes, base: int, packets: range, current: int, limit: int = NONE) -> Page:
-    kept = _last_listing(capture)
-    if data not in kept:
-        kept.clear()
-        kept[data] = disassemble(capture.calls, data)
-    lines = kept[data]
-    first = max(packets.index(current) - _BEFORE, 0) if current in packets and len(lines) > _BEFORE else 0
-    shown, rows = lines[first : first + _SHOWN], []
+    offsets, rows = _offsets(capture, data), []
+    count = len(offsets) - 1
+    first = max(min(packets.index(current), count) - _BEFORE, 0) if current in packets else 0
+    start = offsets[first]
+    data = data[start : offsets[min(first + _SHOWN, count)]]
+    shown = disassemble(capture.calls, data)
     abreast = 2 if any(len(line.text.partition("(")[0]) > _LONG_NAME for line in shown) else 3
     for at, line in enumerate(shown, first):
         text: Text = shorten(line.text)
@@ -109,16 +109,16 @@ def _listing(capture: Capture, data: bytes, base: int, packets: range, current: 
             text = Styled(shorten(line.text), "warning")
         elif at < len(packets):
             text = Link(shorten(line.text), "event", packets[at])
-        if line.offset <= limit < line.offset + line.size:
+        if line.offset <= limit - start < line.offset + line.size:
             text = Styled("MaxSize ends here. ", "warning"), text
-        cells = Styled(f"{base + line.offset:04X}", "code"), _words(data, line, abreast), text
+        cells = Styled(f"{base + start + line.offset:04X}", "code"), _words(data, line, abreast), text
         rows.append(Row(cells, "current" if at < len(packets) and packets[at] == current else ""))
     if not rows:
         return [note("There are no packets.")]
     page: Page = [Table(rows, ("Offset", "Words", "Packet"), unbroken=2)]
-    if len(shown) < len(lines):
+    if len(shown) < count and not shown[-1].malformed:
         page.append(
-            note(f"Packets {first + 1:,} to {first + len(shown):,} of {len(lines):,}; the list follows the selection.")
+            note(f"Packets {first + 1:,} to {first + len(shown):,} of {count:,}; the list follows the selection.")
         )
     if any(line.patch_sites for line in shown):
         page.append(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from queuescope.calls.enums import HResult, Trait
-from queuescope.calls.plain import plain_arguments, value_text
+from queuescope.calls.plain import abridged, plain_arguments, value_text
 from queuescope.calls.vocabulary import ExecuteCommandList, FinishCommandList
 from queuescope.capture.enums import NodeKind
 from queuescope.capture.model import Capture
@@ -138,21 +138,21 @@ def _arguments(capture: Capture, event: int) -> list[tuple[str, Text]]:
         named.obj = obj
         return named
 
-    def linked(value: Any, depth: int = 0) -> Text:
+    def linked(value: Any, depth: int = 0, length: int = 0) -> Text:
         if isinstance(value, _Name):
             return object_link(capture, value.obj)
         if isinstance(value, list | tuple) and value and depth < 2:
-            items = some([linked(item, depth + 1) for item in value[:16]], len(value))
+            items = some([linked(item, depth + 1) for item in value[:16]], length or len(value))
             return ("[", items, "]") if depth else items
         if isinstance(value, dict) and depth < 2:
             return "{", some([(f"{key}=", linked(value[key], depth + 1)) for key in list(value)[:16]], len(value)), "}"
         return shorten(value_text(value), 300) or '""'
 
-    form = capture.form_of(event)
+    form, lengths = abridged(capture.form_of(event))
     # FALSE is the default, but it is also what loses state.
     restore = {"restore": form.restore} if isinstance(form, ExecuteCommandList | FinishCommandList) else {}
     arguments = list((plain_arguments(calls, form, extra, name) | restore).items())
-    return [(shorten(key, 32), linked(value)) for key, value in arguments[:_MOST_ARGUMENTS]]
+    return [(shorten(key, 32), linked(value, 0, lengths.get(key, 0))) for key, value in arguments[:_MOST_ARGUMENTS]]
 
 
 def _setters(capture: Capture, node: int) -> Text:

@@ -9,15 +9,16 @@ from queuescope.columns import NONE
 from queuescope.debug.pages.links import event_link, id_link, object_link, some
 from queuescope.debug.pages.page import Heading, Page, Paragraph, Row, Styled, Table, Text, joined, note
 from queuescope.debug.session import Session
-from queuescope.debug.state.pipeline import PipelineState, Slot, pipeline_at
+from queuescope.debug.state.pipeline import PipelineState, Slot, missing_at, pipeline_at
 from queuescope.text import counted, shorten
 
 _MOST_SLOTS = 80
+_MOST_READ = 120
 
 
 def pipeline_page(session: Session) -> Page:
     capture = session.capture
-    state = pipeline_at(capture, session.focus)
+    state = pipeline_at(capture, session.focus, _MOST_READ)
     if state is None:
         return [note("Select a draw, or any other command, list or bundle, to see what is bound and who bound it.")]
     works = capture.form_of(state.event).traits & (Trait.DRAW | Trait.DISPATCH)
@@ -29,8 +30,8 @@ def pipeline_page(session: Session) -> Page:
     page.append(
         Table(rows, ("Slot", "Before", "After", "Why") if state.side_by_side else ("Slot", "Value", "From"), unbroken=1)
     )
-    if len(state.slots) > len(rows):
-        page.append(note(f"And {counted(len(state.slots) - len(rows), 'more slot')}."))
+    if more := len(state.slots) - len(rows) + state.unread:
+        page.append(note(f"And {counted(more, 'more slot')}."))
     if any(slot.changed for slot in state.slots):
         page.append(note(f"Highlighted: changed {'since the previous draw or dispatch' if works else 'by this call'}."))
     return page
@@ -38,35 +39,24 @@ def pipeline_page(session: Session) -> Page:
 
 def missing_state(capture: Capture, event: int) -> Page:
     """What a draw or dispatch lacks, and what took it away."""
-    works = capture.form_of(event).traits & (Trait.DRAW | Trait.DISPATCH)
-    state = pipeline_at(capture, event, changes=False) if works else None
-    causes: dict[tuple[Provenance, int], list[Slot]] = {}
-    for slot in state.slots if state else ():
-        if slot.missing:
-            causes.setdefault((slot.after.origin, slot.after.event), []).append(slot)
+    causes: dict[tuple[Provenance, int], tuple[Bound, list[str]]] = {}
+    for name, bound in missing_at(capture, event).items():
+        causes.setdefault((bound.origin, bound.event), (bound, []))[1].append(_words(name))
     return [
-        Paragraph(
-            (
-                Styled("Empty here: ", "warning"),
-                joined(_name(s) for s in slots),
-                "; ",
-                _origin(capture, slots[0].after, event_link),
-                ".",
-            )
-        )
-        for slots in causes.values()
+        Paragraph((Styled("Empty here: ", "warning"), joined(names), "; ", _origin(capture, bound, event_link), "."))
+        for bound, names in causes.values()
     ]
 
 
-def _name(slot: Slot) -> str:
-    return slot.name.replace("_", " ")
+def _words(slot: str) -> str:
+    return slot.replace("_", " ")
 
 
 def _cells(capture: Capture, slot: Slot, state: PipelineState) -> list[Text]:
     after = Styled("empty", "warning") if slot.missing else _value(capture, slot.after)
     own = slot.after.origin == Provenance.CLEARED and slot.after.event == capture.call_of(state.event)
     origin = "cleared here" if own else _origin(capture, slot.after, id_link)
-    return [_name(slot), *[_value(capture, slot.before)] * state.side_by_side, after, origin]
+    return [_words(slot.name), *[_value(capture, slot.before)] * state.side_by_side, after, origin]
 
 
 def _value(capture: Capture, bound: Bound) -> Text:

@@ -6,9 +6,10 @@ from queuescope.calls import slots
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind, Trait
 from queuescope.calls.form import CONTEXT_KINDS, Binding
+from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import NodeKind
 from queuescope.capture.model import Capture
-from queuescope.capture.state import Bound, Provenance, bound_at, is_default
+from queuescope.capture.state import Bound, Provenance, bound_at, is_default, slots_set_at
 from queuescope.columns import NONE
 from queuescope.debug.order import first_execution, first_where
 
@@ -42,23 +43,44 @@ class PipelineState:
     """Whether the event runs a list or bundle, or finishes one, so that `before` matters as much as `after`."""
     slots: tuple[Slot, ...]
     """Those that hold something, or just did, or should."""
+    unread: int
+    """How many more were set, and were not looked at."""
 
 
-def pipeline_at(capture: Capture, event: int, *, changes: bool = True) -> PipelineState | None:
-    """None for an event that has no pipeline state, such as a signal. Without `changes`, `before` is `after`."""
+def pipeline_at(capture: Capture, event: int, most: int | None = None) -> PipelineState | None:
+    """None for an event that has no pipeline state, such as a signal. It reads `most` slots besides the main ones."""
     event = _subject(capture, event)
     if event == NONE:
         return None
-    form, after = capture.form_of(event), bound_at(capture, event, after=True)
-    earlier = _previous_work(capture, event) if changes and form.traits & (Trait.DRAW | Trait.DISPATCH) else NONE
-    before = bound_at(capture, event if earlier == NONE else earlier) if changes else after
+    form = capture.form_of(event)
+    earlier = _previous_work(capture, event) if form.traits & (Trait.DRAW | Trait.DISPATCH) else NONE
+    earlier = event if earlier == NONE else earlier
+    used = sorted(slots_set_at(capture, event, after=True) | slots_set_at(capture, earlier))
+    others = _deciding(capture).union(used[:most])
+    before, after = bound_at(capture, earlier, others=others), bound_at(capture, event, after=True, others=others)
     needed = _needed(capture, event, after)
     every = (
         Slot(name, _bound(before, name), _bound(after, name), name in needed)
         for name in dict.fromkeys((*needed, *after, *before))
     )
     shown = tuple(slot for slot in every if slot.needed or slot.changed or not is_default(slot.after.binding))
-    return PipelineState(event, isinstance(form, _CALLS), shown)
+    return PipelineState(event, isinstance(form, _CALLS), shown, len(set(used) - others - {*after}))
+
+
+def missing_at(capture: Capture, event: int) -> dict[str, Bound]:
+    """The empty slots that a draw or dispatch reads."""
+    if not capture.form_of(event).traits & (Trait.DRAW | Trait.DISPATCH) or (event := _subject(capture, event)) == NONE:
+        return {}
+    state = bound_at(capture, event, after=True, others=_deciding(capture))
+    return {
+        name: bound for name in _needed(capture, event, state) if is_default((bound := _bound(state, name)).binding)
+    }
+
+
+@per_capture
+def _deciding(capture: Capture) -> set[str]:
+    """The slots that `_needed` may name or look at, besides the main ones."""
+    return {name for name in capture.meta.slots if name in (slots.CS, slots.DEPTH) or name.startswith(slots.OUTPUT_UAV)}
 
 
 def _bound(state: dict[str, Bound], slot: str) -> Bound:
