@@ -9,7 +9,7 @@ from queuescope.capture.enums import NodeKind, WaitKind
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock, tick_of
 from queuescope.sim.latest import Latest
-from queuescope.sim.registrations import Registrations
+from queuescope.sim.registrations import Registration, Registrations
 
 
 class Moment(NamedTuple):
@@ -154,7 +154,6 @@ class Queue:
     held: "Wait | None" = None
     pending: "dict[int, OrderedDict[Execution, None]]" = field(default_factory=lambda: defaultdict(OrderedDict))
     """The lists that were executed open and still are, by the thread that is to close them."""
-    presents: "list[Op]" = field(default_factory=list)
     suspended: int = NONE
     streak: tuple[Thread, int, int] | None = None
     """Who made the last calls if they were plain submissions, after how many waits, and how many in a row."""
@@ -258,6 +257,8 @@ class Event:
     waiters: list[Wait] = field(default_factory=list)
     """In `WaitForSingleObject`."""
     untaken: Registrations = field(default_factory=Registrations)
+    meetable: deque[Registration] = field(default_factory=deque)
+    """In a partial log, the registrations that some line signals. It may keep those that have fired."""
     registered: dict[Thread, tuple[int, Clock]] = field(default_factory=dict)
     """Each thread's registration that it has not yet waited after."""
     waited: OrderedDict[Thread, Wait] = field(default_factory=OrderedDict)

@@ -83,7 +83,6 @@ class World:
         self.back_buffers: dict[int, SwapChain] = {}
         self.issued_queries: set[int] = set()
         self.suspended: dict[Queue, None] = {}
-        self.presenting: dict[Queue, None] = {}
         self.pending: OrderedDict[Execution, None] = OrderedDict()
         """The lists that were executed open and still are."""
         self.frame_interval = 1
@@ -108,6 +107,8 @@ class World:
         self.impatient: list[tuple[int, int, Wait]] = []
         """A heap of the event waits that end when all is stuck, by timeout and call. Some may have ended since."""
         self.creation_waits: defaultdict[int, list[Wait]] = defaultdict(list)
+        self.frames_awaited: dict[Thread, tuple[int, list[Op]]] = {}
+        """How many presents each thread has waited for already, and the last of them if there is one."""
         self.frame_waits: list[tuple[Wait, list[Op]]] = []
 
         self.outcomes: dict[int, tuple[Status, int]] = {}

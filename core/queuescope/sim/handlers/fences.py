@@ -100,6 +100,8 @@ def register(w: World, form: v.SetEventOnCompletion, on: int, thread: Thread) ->
             event.untaken.fire(registration)
         else:
             heappush(fence.waiting, (form.value, w.seq, event))
+            if w.settings.partial and w.facts.has_signaller(on, form.value, NONE, NONE):
+                event.meetable.append(registration)
     _wake(w, event)
 
 
@@ -134,10 +136,13 @@ def reset_event(w: World, form: v.ResetEvent, on: int, thread: Thread) -> None:
 
 
 def _wait_unmet(w: World, event: Event, wait: Wait) -> None:
-    unfired = event.untaken.unfired
+    unfired, meetable = event.untaken.unfired, event.meetable
+    first = next(iter(unfired), (event.id, 0))
     if unfired:
-        wait.fence, wait.value = next(iter(unfired))
-    if all(w.passes_unmet(wait, *each) for each in unfired or [(event.id, 0)]):
+        wait.fence, wait.value = first
+    while meetable and meetable[0] not in unfired:
+        meetable.popleft()
+    if w.passes_unmet(wait, *first) and all(w.passes_unmet(wait, *each) for each in meetable if each in unfired):
         if unfired:
             unfired.popitem(last=False)
         event.waiters.remove(wait)
