@@ -273,15 +273,18 @@ def test_one_finding_without_a_repair_does_not_make_the_others_go_singly():
 
 @pytest.mark.parametrize("closed_at_last", [False, True])
 @pytest.mark.parametrize("frames", [2, 5])
-def test_a_list_that_is_refilled_but_never_closed_runs_each_frames_commands_once(frames, closed_at_last):
+@pytest.mark.parametrize("platform", ["pc", "xbox-series"])
+def test_a_list_that_is_refilled_but_never_closed_runs_each_frames_commands_once(platform, frames, closed_at_last):
     lines = [
-        call("CreateCommandQueue", name="q", type="copy"),
-        call("CreateCommandAllocator", name="memory", type="copy"),
-        call("CreateCommandList", name="l", type="copy", allocator="memory"),
+        call("CreateFence", name="f"),
+        call("CreateCommandQueue", name="q", type="direct"),
+        call("CreateCommandAllocator", name="memory", type="direct"),
+        call("CreateCommandList", name="l", type="direct", allocator="memory"),
     ]
     for frame in range(frames):
         lines += [call("SetMarker", "l", text=f"frame {frame}"), call("ExecuteCommandLists", "q", lists=["l"])]
-    fixed = fix_all(run(*lines, *[call("Close", "l")] * closed_at_last)).capture
+        lines += [call("Signal", "q", fence="f", value=frame + 1), call("WaitForValue", "f", value=frame + 1)]
+    fixed = fix_all(run(*lines, *[call("Close", "l")] * closed_at_last, platform=platform)).capture
     markers = fixed.nodes.call[fixed.calls.forms.are(SetMarker)[fixed.nodes.form]]
     assert len(markers) == len(set(markers.tolist())) == frames
     assert not fixed.errors

@@ -14,6 +14,7 @@ from queuescope.debug.session import Session
 from queuescope.debug.warm import warm_up
 from queuescope.examples import examples
 from queuescope.loading import load
+from queuescope.packets import disassemble
 from support import stories
 from support.frame_loop import frame_loop
 from support.logs import call, run
@@ -128,3 +129,26 @@ def test_a_place_in_a_message_is_given_its_event_id():
 def test_calls_after_the_last_present_do_not_count_as_a_frame():
     session = Session(load(examples()[0].capture))
     assert page_text(frame_page(session)).startswith("Frame 4 of 4")
+
+
+def test_a_long_bundles_listing_follows_the_selection():
+    packets = [{"call": "Dispatch", "label": f"d{n}"} for n in range(100)]
+    capture = run(
+        call("CreateCommandQueue", name="q", type="direct"),
+        call("CreateCommandAllocator", name="memory", type="direct"),
+        call("CreateCommandList", name="l", type="direct", allocator="memory"),
+        call("CreateBuffer", name="b", size=4096, flags="ALLOW_INDIRECT_BUFFER|PAGE_GPU_EXECUTE"),
+        call("WriteBundle", "b", offset=0, packets=packets),
+        call("ExecuteIndirectBundleX", "l", buffer="b", offset=0, max_size="exact"),
+        call("Close", "l"),
+        call("ExecuteCommandLists", "q", lists=["l"]),
+        platform="xbox-series",
+    )
+    session = Session(capture)
+    session.select(gpu(capture, "d50"))
+    lines = disassemble(capture.calls, capture.bundle_bytes.raw(0))
+    table = [block for block in bundle_page(session) if isinstance(block, Table)][-1]
+    assert [(plain(row.cells[0]), plain(row.cells[2])) for row in table.rows] == [
+        (f"{line.offset:04X}", line.text) for line in lines[47:79]
+    ]
+    assert "Packets 48 to 79 of 100" in page_text(bundle_page(session))

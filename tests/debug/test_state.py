@@ -193,3 +193,18 @@ def test_of_very_many_fences_those_in_use_are_found(monkeypatch):
     among_all = [fences_at(capture, moment, 4) for moment in moments]
     monkeypatch.setattr(fences, "_NEARBY", 6)
     assert [fences_at(capture, moment, 4) for moment in moments] == among_all
+
+
+def test_of_very_many_slots_only_some_are_read():
+    lines = [
+        call("CreateCommandQueue", name="q", type="direct"),
+        call("CreateCommandAllocator", name="memory", type="direct"),
+        call("CreateCommandList", name="l", type="direct", allocator="memory"),
+    ]
+    for n in range(40):
+        lines += [call("SetThing", "l", binds=[{"slot": f"slot {n:02}", "text": "x"}]), call("Dispatch", "l")]
+    capture = run(*lines, call("Close", "l"), call("ExecuteCommandLists", "q", lists=["l"]))
+    thirtieth = 2 + 2 * 30
+    whole, part = pipeline_at(capture, thirtieth), pipeline_at(capture, thirtieth, 8)
+    assert [slot.name for slot in whole.slots[1:]] == [f"slot {n:02}" for n in range(30)]
+    assert (part.slots, part.unread, whole.unread) == (whole.slots[:9], 22, 0)

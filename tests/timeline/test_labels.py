@@ -7,10 +7,12 @@ from queuescope.examples import examples
 from queuescope.loading import load
 from queuescope_app import theme
 from queuescope_app.timeline.index import TimelineIndex
+from queuescope_app.timeline.layout import RowKind
 from queuescope_app.timeline.legend import Key
 from queuescope_app.timeline.painter import paint_timeline
 from queuescope_app.timeline.plan import Plan
 from queuescope_app.timeline.scene import Note, Scene
+from queuescope_app.timeline.text import face
 from support.logs import call, run
 from support.runs import lane_named, node_named, upload
 
@@ -101,3 +103,14 @@ def test_two_notes_at_one_time_stand_side_by_side():
     start, end = capture.span_of(draw)
     plan, _ = painted(capture, span=(start, end), notes=(Note(draw, "one"), Note(draw, "another")))
     assert [note.row for note in plan.notes.values()] == [0, 0]
+
+
+def test_a_label_ends_before_a_hold_that_covers_its_bar(show, showcase):
+    timeline = show(showcase)
+    timeline.view.set_collapsed(lane_named(timeline.capture, "graphics"), True)
+    timeline.view.show(19_000_000, 37_000_000)
+    strips = {rows[0].kind: each for rows, each in timeline.plan.strips}
+    holds = [strips[RowKind.HOLDS].box(run) for run in range(len(strips[RowKind.HOLDS].codes))]
+    labels = [QRectF(x, middle, face().width(text), 1) for x, middle, text in strips[RowKind.BARS].labels]
+    assert labels
+    assert not [label for label in labels if any(map(label.intersects, holds))]

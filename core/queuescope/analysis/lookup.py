@@ -78,7 +78,7 @@ class Lookup:
         wait = self.next(call, self.fence(signal), v.WaitForValue, v.QueueWait)
         if wait == NONE or (self.value(wait), self.thread(wait)) != (self.value(signal), self.thread(call)):
             return NONE
-        return wait if bisect_right(self._submissions, call) == bisect_left(self._submissions, wait) else NONE
+        return wait if bisect_right(self.submissions, call) == bisect_left(self.submissions, wait) else NONE
 
     def vain_wait(self, signal: int, call: int) -> int:
         """The last wait or registration before the call, if it asks for this signal's value and yet was no use."""
@@ -86,7 +86,7 @@ class Lookup:
         return wait if wait != NONE and self.value(wait) == self.value(signal) else NONE
 
     @cached_property
-    def _submissions(self) -> list[int]:
+    def submissions(self) -> list[int]:
         return list(self.calls.where(v.ExecuteCommandLists).tolist())
 
     @cached_property

@@ -110,6 +110,11 @@ def missing_call(capture: Capture, hop: Hop) -> str:
     return "Close" if capture.waits.kind[hop.wait] == WaitKind.OPEN_LIST else "Unlock"
 
 
+def wait_behind(capture: Capture, wait: int) -> int:
+    """The next one of its chain, or NONE."""
+    return _link(capture, wait)[1]
+
+
 def _next_wait(capture: Capture, hop: Hop) -> int:
     """The wait that kept the hop's releaser from happening sooner, or at all."""
     waits = capture.waits

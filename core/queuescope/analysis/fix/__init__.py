@@ -1,11 +1,14 @@
 """Proposes repairs for findings, and offers only those that a simulation bears out."""
 
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 
+from queuescope.analysis.evidence import STUCK
 from queuescope.analysis.fix.case import STRATEGIES
 from queuescope.analysis.fix.repair import Cost, Repair, Step
 from queuescope.analysis.fix.search import Search
+from queuescope.analysis.fix.strategies.hangs import kinds_of_hang
 from queuescope.analysis.fix.verdict import Baseline
 from queuescope.capture.model import Capture
 from queuescope.limits import DEFAULT_LIMITS, Limits
@@ -44,8 +47,8 @@ def fix_all(capture: Capture, *, limits: Limits = DEFAULT_LIMITS, progress: Prog
     repairs: list[Repair] = []
     failed: dict[tuple[str, str], int] = {}
     """How many repairs had been made when each finding was last tried: a later one may have cleared its way."""
-    together: dict[str, int] = {}
-    """Per rule, how many findings to try at once. Halving it when that fails finds those that stand in the way."""
+    together: dict[Hashable, int] = {}
+    """How many findings of each kind to try at once. Halving it when that fails finds those that stand in the way."""
     misses, wasted = Counter[str](), Counter[str]()
 
     def is_hopeful(rule: str) -> bool:
@@ -59,7 +62,11 @@ def fix_all(capture: Capture, *, limits: Limits = DEFAULT_LIMITS, progress: Prog
 
     while hopeful := [index for index in untried() if is_hopeful(capture.findings[index].rule)]:
         first = capture.findings[hopeful[0]]
-        alike = [index for index in hopeful if capture.findings[index].rule == first.rule][: together.get(first.rule)]
+        hangs = kinds_of_hang(capture) if first.rule in STUCK else {}
+        kind = first.rule, hangs.get(hopeful[0])
+        alike = [each for each in hopeful if (capture.findings[each].rule, hangs.get(each)) == kind][
+            : together.get(kind)
+        ]
         targets = alike if len(alike) > _MOST_SINGLY else alike[:1]
         search = Search(Baseline(capture, targets), Options(limits=limits), progress)
         found = search.run()
@@ -67,11 +74,11 @@ def fix_all(capture: Capture, *, limits: Limits = DEFAULT_LIMITS, progress: Prog
         if found:
             repair, capture = found
             repairs.append(repair)
-            together[first.rule] = 2 * together.get(first.rule, len(alike))
+            together[kind] = 2 * together.get(kind, len(alike))
             misses.clear()
             wasted.clear()
         elif len(targets) > 1:
-            together[first.rule] = len(targets) // 2
+            together[kind] = len(targets) // 2
         else:
             failed[first.rule, first.message] = len(repairs)
             misses[first.rule] += 1

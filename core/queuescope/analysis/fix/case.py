@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from queuescope.analysis.editing import Edit, Patch, after, before
 from queuescope.analysis.evidence import issuers, occurrences_of
-from queuescope.analysis.lookup import Lookup
+from queuescope.analysis.lookup import SIGNALS, Lookup
 from queuescope.arrays import groups
 from queuescope.calls import vocabulary as v
-from queuescope.calls.enums import Kind
+from queuescope.calls.enums import Kind, Trait
 from queuescope.calls.form import Form
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
@@ -33,6 +33,8 @@ class Case(Lookup):
         self.capture = capture
         self.rule = capture.findings[findings[0]].rule
         self.occurrences = [each for finding in findings for each in occurrences_of(capture, finding)]
+        self._indexed: set[type[Form]] = set()
+        self._alike: dict[tuple[object, ...], list[int]] = {}
 
     def patch(self) -> Patch:
         return Patch(self.calls)
@@ -55,6 +57,11 @@ class Case(Lookup):
             return int(self.capture.recordings.list[self.capture.nodes.recording[node]])
         return getattr(self.calls.form(event), "name", self.on(event))
 
+    def recorded(self, made: int, first: int, stop: int) -> list[int]:
+        """The commands that a list is given between these calls."""
+        calls = self.between(first, stop, made)
+        return [call for call in calls if self.on(call) == made and self.calls.form(call).traits & Trait.COMMAND]
+
     def create(self, patch: Patch, beside: int, form: Form) -> None:
         """Adds a creation where the program sets things up: after that of the object `beside`, or at the start."""
         creator = NONE if beside == NONE else int(self.creators[beside])
@@ -62,6 +69,25 @@ class Case(Lookup):
 
     def thread_calls(self, thread: int) -> list[int]:
         return self._by_thread.get(thread, [])
+
+    def alike(self, call: int) -> list[int]:
+        """This call, and the later ones of its thread that differ only in a value."""
+
+        def key(call: int) -> tuple[object, ...]:
+            form = self.calls.form(call)
+            return type(form), self.thread(call), self.on(call), *form.named()
+
+        if (declared := type(self.calls.form(call))) not in self._indexed:
+            self._indexed.add(declared)
+            for each in self.calls.where(declared).tolist():
+                self._alike.setdefault(key(each), []).append(each)
+        calls = self._alike[key(call)]
+        return calls[bisect_left(calls, call) :]
+
+    @cached_property
+    def signalled(self) -> set[tuple[int, int]]:
+        """Each fence with each value that a call signals."""
+        return {(self.fence(call), self.value(call)) for call in self.calls.where(*SIGNALS).tolist()}
 
     def neighbour(self, call: int, step: int) -> int:
         """The call that its thread makes that many calls later, or NONE."""

@@ -1,5 +1,6 @@
 """For a call that is refused over one argument, where the log shows what it has to be."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 import numpy as np
@@ -58,17 +59,17 @@ def lay_the_bundle_out(case: Case) -> Iterator[Proposal]:
 
 @repairs("bundle-malformed", "bundle-offset-misaligned")
 def run_what_was_written(case: Case) -> Iterator[Proposal]:
-    patch, written = case.patch(), dict[int, set[int]]()
+    patch, written = case.patch(), dict[int, list[int]]()
     for event, *_ in case.occurrences:
         call, form = case.capture.call_of(event), case.capture.form_of(event)
         if not isinstance(form, v.ExecuteIndirectBundleX):
             continue
         if form.buffer not in written:
             writes = case.about(form.buffer, v.WriteBundle, v.CloseBundleX)
-            written[form.buffer] = {getattr(case.calls.form(each), "offset", 0) for each in writes}
-        if offsets := [offset for offset in written[form.buffer] if offset <= form.offset]:
+            written[form.buffer] = sorted(getattr(case.calls.form(each), "offset", 0) for each in writes)
+        if count := bisect_right(written[form.buffer], form.offset):
             size = "exact" if form.size_buffer == NONE else form.max_size
-            patch.change(call, replace(form, offset=max(offsets), max_size=size))
+            patch.change(call, replace(form, offset=written[form.buffer][count - 1], max_size=size))
     yield Proposal("pass the offset and size of the bundle that was written", patch)
 
 

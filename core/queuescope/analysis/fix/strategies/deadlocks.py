@@ -6,7 +6,7 @@ therefore also treats the later calls that look like the stuck one.
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
@@ -22,6 +22,7 @@ from queuescope.capture.enums import WaitKind
 from queuescope.columns import NONE
 
 _MOST_SIGNALLERS = 3
+_RECENT = 1000
 
 
 @mends(*STUCK)
@@ -29,7 +30,7 @@ def close_what_holds_the_queue(case: Case, hang: Hang) -> Iterator[Proposal]:
     stuck = hang.stuck
     for held in (wait for wait in stuck if wait.kind is WaitKind.OPEN_LIST):
         for blocked in (wait for wait in stuck if wait.lane < len(case.calls.threads)):
-            calls = [call for call in _alike(case, blocked.call) if _is_open(case, held.cause, call)]
+            calls = [call for call in case.alike(blocked.call) if _is_open(case, held.cause, call)]
             needs = [(_first_use_of_queue(case, held.cause, call), held.cause) for call in calls]
             yield from closing(case, needs, hang.patch)
         if held.releaser == NONE:
@@ -43,9 +44,9 @@ def add_the_signal(case: Case, hang: Hang) -> Iterator[Proposal]:
     fenced = [wait for wait in hang.stuck if wait.kind is WaitKind.FENCE]
     for wait, queue in [(each, queue) for each in fenced for queue in _signallers(case, each)]:
         patch = hang.patch()
-        values = {case.value(signal) for signal in case.about(wait.cause, *SIGNALS)}
+        values = set[int]()
         for call, value in _unmet(case, wait):
-            if call == wait.call or value not in values:
+            if call == wait.call or (value not in values and (wait.cause, value) not in case.signalled):
                 values.add(value)
                 patch.add(before(call), v.QueueSignal(fence=wait.cause, value=value), queue)
         # If the program has such a signal, it is only in the wrong place.
@@ -62,8 +63,8 @@ def wait_after_signalling(case: Case, hang: Hang) -> Iterator[Proposal]:
             if case.capture.lane_of(releaser) != wait.lane or signal < wait.call:
                 continue
             patch, gap = hang.patch(), case.value(signal) - case.value(wait.call)
-            signals = iter(_alike(case, signal))
-            for call in _alike(case, wait.call):
+            signals = iter(case.alike(signal))
+            for call in case.alike(wait.call):
                 while signal != NONE and signal < call:
                     signal = next(signals, NONE)
                 if signal != NONE and case.value(signal) - case.value(call) == gap:
@@ -80,10 +81,11 @@ def add_the_notify(case: Case, hang: Hang) -> Iterator[Proposal]:
     for wait in (each for each in stuck if each.kind is WaitKind.EVENT and each.releaser == NONE):
         patch, unanswered = hang.patch(), 0
         notifiers = {case.thread(call) for call in case.about(wait.cause, v.Notify)}
-        others = notifiers or set(range(len(case.calls.threads))) - {wait.lane}
         for call in case.about(wait.cause, v.Notify, v.WaitFor):
             unanswered += 1 if isinstance(case.calls.form(call), v.WaitFor) else -1
-            lines = [own[at - 1] for own in map(case.thread_calls, others) if (at := bisect_left(own, call))]
+            lines = [own[at - 1] for own in map(case.thread_calls, notifiers) if (at := bisect_left(own, call))]
+            if not notifiers:
+                lines = [*islice((each for each in reversed(range(call)) if case.thread(each) != wait.lane), 1)]
             if unanswered > 0 and lines:
                 patch.add(after(max(lines)), v.Notify(event=wait.cause))
                 unanswered -= 1
@@ -99,8 +101,8 @@ def notify_before_waiting(case: Case, hang: Hang) -> Iterator[Proposal]:
             if case.calls.origin.format == "scenario" and case.neighbour(notify, 1) == NONE:
                 continue  # It stands for the thread's return.
             if case.thread(notify) == wait.lane and isinstance(case.calls.form(notify), v.Notify):
-                patch, notifies = hang.patch(), _alike(case, notify)
-                for call, late in zip(_alike(case, wait.call), notifies, strict=False):
+                patch, notifies = hang.patch(), case.alike(notify)
+                for call, late in zip(case.alike(wait.call), notifies, strict=False):
                     patch.move([late] if late > call else [], before(call))
                 yield Proposal("wake the other thread before waiting", patch)
 
@@ -136,7 +138,7 @@ def mend_the_locking(case: Case, hang: Hang) -> Iterator[Proposal]:
                     place = after(case.thread_calls(thread)[-1]) if then == NONE else before(then)
                     unlocking.add(place, v.Unlock(mutex=wait.cause))
         yield Proposal("unlock the mutex", unlocking)
-        for call in _alike(case, wait.call):
+        for call in case.alike(wait.call):
             if (outer := _outer_lock(case, call)) != NONE:
                 ordering.move([call], before(outer))
         unsaid = frozenset[Edit]()
@@ -157,21 +159,11 @@ def _outer_lock(case: Case, call: int) -> int:
 def _unlock_after_the_hang(case: Case, hang: Hang, patch: Patch) -> None:
     """A scenario's calls stop where it is blocked, before the ends of its `with` blocks."""
     for wait in (each for each in hang.stuck if each.kind is WaitKind.MUTEX):
-        for mutex, calls in case.by_object(v.Lock, v.Unlock).items():
-            own = [call for call in calls if case.thread(call) == wait.lane]
-            if own and isinstance(case.calls.form(own[-1]), v.Lock):
+        forms = map(case.calls.form, case.thread_calls(wait.lane))
+        last = {form.mutex: form for form in forms if isinstance(form, v.Lock | v.Unlock)}
+        for mutex in sorted(last):
+            if isinstance(last[mutex], v.Lock):
                 patch.add(after(wait.call), v.Unlock(mutex=mutex))
-
-
-def _alike(case: Case, call: int) -> list[int]:
-    """This call, and the later ones of its thread that differ only in a value."""
-    form, on = case.calls.form(call), case.on(call)
-    return [
-        each
-        for each in case.between(call, len(case.calls), (*form.named(), on)[0], type(form)) or [call]
-        if (case.thread(each), case.on(each)) == (case.thread(call), on)
-        and case.calls.form(each).named() == form.named()
-    ]
 
 
 def _unmet(case: Case, wait: Stuck) -> list[tuple[int, int]]:
@@ -183,7 +175,7 @@ def _unmet(case: Case, wait: Stuck) -> list[tuple[int, int]]:
         return []
     return [
         (call, case.value(call))
-        for call in _alike(case, first)
+        for call in case.alike(first)
         if call == first
         or (signal := case.previous(call, wait.cause, *SIGNALS)) == NONE
         or case.value(signal) < case.value(call)
@@ -202,8 +194,9 @@ def _signallers(case: Case, wait: Stuck) -> list[int]:
     """The queue that signals this fence elsewhere, or else the last other queues to be given work."""
     if signals := case.about(wait.cause, v.QueueSignal):
         return [case.on(signals[0])]
-    submits = [call for call in case.calls.where(v.ExecuteCommandLists).tolist() if case.on(call) != case.on(wait.call)]
-    return list(dict.fromkeys(case.on(call) for call in reversed(submits) if call < wait.call))[:_MOST_SIGNALLERS]
+    stop = bisect_left(case.submissions, wait.call)
+    queues = dict.fromkeys(case.calls.rows.on[case.submissions[max(stop - _RECENT, 0) : stop][::-1]].tolist())
+    return [queue for queue in queues if queue != case.on(wait.call)][:_MOST_SIGNALLERS]
 
 
 def _is_open(case: Case, made: int, call: int) -> bool:

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from queuescope.analysis.editing import Patch, after, before
 from queuescope.analysis.fix.case import Case, Handshakes, Proposal, repairs
+from queuescope.analysis.fix.strategies.refilling import is_refilled, record_afresh
 from queuescope.calls import vocabulary as v
-from queuescope.calls.enums import Kind, Trait
+from queuescope.calls.enums import Kind
 from queuescope.columns import NONE
 
 _BOUNDS = (v.Close, v.CloseBundleX, v.ResetList)
@@ -42,7 +43,7 @@ def close_in_every_frame(case: Case) -> Iterator[Proposal]:
                 continue
             unclosed = stop == len(case.calls) or isinstance(case.calls.form(stop), v.ResetList)
             if unclosed and case.between(start, stop, made, v.ExecuteCommandLists, v.ExecuteBundle):
-                patch.add(after(max(_recorded(case, made, start, stop), default=start)), v.Close(), made)
+                patch.add(after(max(case.recorded(made, start, stop), default=start)), v.Close(), made)
     if len(patch.edits) > 1:
         yield Proposal("close the list after its last command", patch)
 
@@ -50,23 +51,26 @@ def close_in_every_frame(case: Case) -> Iterator[Proposal]:
 def closing(case: Case, needs: Iterable[tuple[int, int]], new_patch: Callable[[], Patch]) -> Iterator[Proposal]:
     """Each need is a call, and a list that must be closed by then."""
     moving, waiting, done = new_patch(), new_patch(), set[tuple[int, int]]()
-    handshakes, crosses_threads, adds = Handshakes(case, waiting), False, False
+    handshakes, crosses_threads, adds, refilled = Handshakes(case, waiting), False, False, False
     for call, made in sorted(needs):
         close = case.next(call - 1, made, *_BOUNDS)
         if (made, close) in done:
             continue
         done.add((made, close))
-        if _is_refilled(case, made, call):
+        if is_refilled(case, made, call):
+            for patch in (moving, waiting):
+                record_afresh(case, patch, made, call)
+            refilled = True
             continue
         if close == NONE or isinstance(case.calls.form(close), v.ResetList):
             # Nothing ends this recording. What is still recorded into it goes before the new Close.
-            rest = _recorded(case, made, call + 1, len(case.calls) if close == NONE else close)
+            rest = case.recorded(made, call + 1, len(case.calls) if close == NONE else close)
             for patch in (moving, waiting):
                 patch.move(rest, before(call))
                 patch.add(before(call), v.Close(), made)
             adds = True
             continue
-        rest = [*_recorded(case, made, call + 1, close), close]
+        rest = [*case.recorded(made, call + 1, close), close]
         moving.move(rest, before(call))
         if case.thread(close) == case.thread(call):
             waiting.move(rest, before(call))
@@ -75,46 +79,12 @@ def closing(case: Case, needs: Iterable[tuple[int, int]], new_patch: Callable[[]
             crosses_threads = True
     if crosses_threads:
         yield Proposal("wait until the other thread has closed the list", waiting)
-    yield Proposal("close the list first" if adds else "finish the list first", moving, fallback=crosses_threads)
-
-
-@repairs("open-list-executed", "async-list-reexecuted")
-def record_afresh(case: Case) -> Iterator[Proposal]:
-    """For a list that is given new commands between submissions, but is neither closed nor reset."""
-    patch = case.patch()
-    firsts = {other: event for event, other, *_ in reversed(case.occurrences) if other != NONE}
-    for other, event in firsts.items():
-        made = case.list_of(other)
-        start = case.previous(event, made, v.CreateList, v.ResetList)
-        if start == NONE or not _is_refilled(case, made, start):
-            continue
-        begun, is_open, end = case.calls.form(start), True, case.next(event, made, *_BOUNDS)
-        assert isinstance(begun, v.CreateList | v.ResetList)
-        for call in case.between(start + 1, len(case.calls) if end == NONE else end, made):
-            form = case.calls.form(call)
-            if is_open and isinstance(form, v.ExecuteCommandLists):
-                patch.add(before(call), v.Close(), made)
-                is_open = False
-            elif not is_open and case.on(call) == made and form.traits & Trait.COMMAND:
-                patch.add(before(call), v.ResetList(allocator=begun.allocator, initial_state=begun.initial_state), made)
-                is_open = True
-    yield Proposal("close the list for each submission, and reset it for the next", patch)
-
-
-def _is_refilled(case: Case, made: int, call: int) -> bool:
-    """Whether, from this call until it is reset, the list is given commands between two submissions.
-
-    Those are meant for the later one. If the list were closed only once, every submission would run them all.
-    """
-    reset = case.next(call, made, v.ResetList)
-    first = case.next(call - 1, made, v.ExecuteCommandLists)
-    last = case.previous(len(case.calls) if reset == NONE else reset, made, v.ExecuteCommandLists)
-    return NONE != first < last and bool(_recorded(case, made, first, last))
-
-
-def _recorded(case: Case, made: int, first: int, stop: int) -> list[int]:
-    calls = case.between(first, stop, made)
-    return [call for call in calls if case.on(call) == made and case.calls.form(call).traits & Trait.COMMAND]
+    title = "close the list first" if adds else "finish the list first"
+    yield Proposal(
+        "close the list for each use, and reset it for the next" if refilled else title,
+        moving,
+        fallback=crosses_threads,
+    )
 
 
 @repairs("open-list-executed", "async-owner-uses-queue", "async-open-at-present", "bundle-call-invalid")
@@ -126,7 +96,7 @@ def call_after_the_close(case: Case) -> Iterator[Proposal]:
         if close == NONE or case.thread(close) != case.thread(event) or (close, case.on(event)) in done:
             continue
         done.add((close, case.on(event)))
-        if isinstance(case.calls.form(close), v.Close) and not _is_refilled(case, case.list_of(other), event):
+        if isinstance(case.calls.form(close), v.Close) and not is_refilled(case, case.list_of(other), event):
             calls = case.between(event, close, case.on(event))
             patch.move((call for call in calls if case.thread(call) == case.thread(event)), after(close))
     yield Proposal("make the call once the list is closed", patch)

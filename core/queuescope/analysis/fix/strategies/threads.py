@@ -36,7 +36,7 @@ def wait_for_the_other_thread(case: Case) -> Iterator[Proposal]:
 @repairs("submit-while-suspended", "record-while-suspended")
 def keep_out_of_the_suspension(case: Case) -> Iterator[Proposal]:
     waiting, delaying = case.patch(), case.patch()
-    handshakes = Handshakes(case, waiting)
+    handshakes, moved = Handshakes(case, waiting), set[tuple[int, int]]()
     for event, suspend, *_ in case.occurrences:
         queue = case.on(suspend)
         resume = case.next(suspend, queue, v.Resume)
@@ -44,7 +44,8 @@ def keep_out_of_the_suspension(case: Case) -> Iterator[Proposal]:
             continue
         if case.thread(resume) != case.thread(event):
             handshakes.order(resume, event)
-        else:
+        elif (resume, case.on(event)) not in moved:
+            moved.add((resume, case.on(event)))
             waiting.move(case.between(event, resume, case.on(event)), after(resume))
     for event, suspend, *_ in reversed(case.occurrences):
         if case.thread(suspend) == case.thread(event):
