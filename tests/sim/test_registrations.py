@@ -15,7 +15,9 @@ steps = st.tuples(actions, st.builds(Registration, st.integers(0, 1), st.integer
 @given(st.lists(steps, min_size=20, max_size=80))
 def test_the_heaps_agree_with_a_plain_list(steps):
     registrations, unfired, only_for = Registrations(), [], {}
+    changed = []
     for action, registration, thread in steps:
+        changed += [registration.fence] * (registration.value == 3)
         if action == "add":
             is_new = registration not in unfired and registration not in only_for
             assert registrations.add(registration, thread) == is_new
@@ -31,13 +33,14 @@ def test_the_heaps_agree_with_a_plain_list(steps):
             registrations.forget_fired()
             only_for.clear()
         elif mine := [each for each, owner in only_for.items() if owner in (None, thread)]:
-            taken, lowest = registrations.take(thread, tuple, len(unfired) // 2)
+            taken, lowest = registrations.take(thread, tuple, changed)
             assert taken == mine[0]
-            assert set(lowest) == {min(other for other in mine if other.fence == each.fence) for each in mine}
+            rest = mine[1:]
+            assert set(lowest) == {min(other for other in rest if other.fence == each.fence) for each in rest}
             only_for |= dict.fromkeys(mine, thread)
             del only_for[taken]
         else:
-            assert registrations.take(thread, tuple, 0) is None
+            assert registrations.take(thread, tuple, changed) is None
         assert list(registrations.unfired) == unfired
         assert len(registrations) == len(unfired) + len(only_for)
 
@@ -56,9 +59,14 @@ def uploads(rng, count):
 
 
 def test_ranking_by_signaller_proves_what_looking_at_every_fence_does(monkeypatch):
+    def known(w, wait):
+        return w.stamp(wait.waiter)
+
     def proofs(lines):
         found = []
-        monkeypatch.setattr(World, "end_wait", lambda w, wait, *rest: (found.append(rest[:1]), end(w, wait, *rest)))
+        monkeypatch.setattr(
+            World, "end_wait", lambda w, wait, *rest: (end(w, wait, *rest), found.append(known(w, wait)))
+        )
         run(*lines)
         return found
 

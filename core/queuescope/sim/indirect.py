@@ -17,6 +17,7 @@ from queuescope.calls.tables import Calls
 from queuescope.capture.enums import NodeKind, Outcome, Status
 from queuescope.columns import NONE
 from queuescope.limits import Limits
+from queuescope.packets.codec import valid_prefix
 from queuescope.sim.checks import Hook
 from queuescope.sim.memory import Memory
 from queuescope.sim.objects import Op
@@ -194,10 +195,10 @@ class _Player:
             read.data = self._fetch(read, Span(form.buffer, form.offset, read.length), "the bundle") or b""
         elif isinstance(form.max_size, str) or read.length == NONE:
             read.spans.append(Span(form.buffer, form.offset, _WORD))  # A write here would have changed what ran.
-        try:
-            read.data, read.decoded, forms, read.traits = self._decode(read.data)
-        except packets.MalformedError as error:
-            read.flaw, forms = f"at byte {form.offset + error.offset}, {error.reason}", set()
+        if isinstance(found := self._decode(read.data), packets.MalformedError):
+            read.flaw, forms = f"at byte {form.offset + found.offset}, {found.reason}", set[int]()
+        else:
+            read.data, read.decoded, forms, read.traits = found
         self._commands += len(read.decoded)
         self._limits.check("max_calls", self._commands, f"the run expands to at least {self._commands:,} commands")
         if stop := run.world.judge(READ, run, read):
@@ -211,9 +212,11 @@ class _Player:
         self._limits.check("max_calls", self._words, f"the bundles written hold {self._words:,} dwords of packets")
         return packets.encode(self._calls, form.packets, offline=form.offline)
 
-    def _decoded(self, data: bytes) -> tuple[bytes, list[packets.Decoded], set[int], Trait]:
+    def _decoded(self, data: bytes) -> tuple[bytes, list[packets.Decoded], set[int], Trait] | packets.MalformedError:
         """The bytes come back too, so that equal reads share one copy."""
-        decoded = packets.decode(self._calls, data)
+        decoded, fault = valid_prefix(self._calls, data)
+        if fault:
+            return fault.with_traceback(None)
         forms = {each.form for each in decoded}
         return data, decoded, forms, Trait(int(np.bitwise_or.reduce(self._calls.forms.traits[list(forms)])))
 

@@ -108,9 +108,10 @@ def _scan(races: Races, resource: Resource, events: list[int], used: list[Access
         own, rivals = roles.get(role) or _introduce(roles, _Role(*role), resource)
         for records, clash in rivals:
             enough = len(races.found) + _MOST_RIVALS
-            for rival in records.unproved(clock, extent):
-                earlier = NONE if rival.axis == axis else rival.last_within(extent)
-                if earlier == NONE or actors[earlier][1] <= tick_of(clock, rival.axis):
+            for rival in records.unproved(clock, extent, axis):
+                proved = tick_of(clock, rival.axis)
+                earlier = NONE if rival.axis == axis else rival.last_within(extent, proved)
+                if earlier == NONE or actors[earlier][1] <= proved:
                     continue
                 if clash is Clash.UNCHECKED:
                     races.unchecked.add(Clash.CPU_AND_GPU)

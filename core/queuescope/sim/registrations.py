@@ -1,7 +1,7 @@
 """An event's `SetEventOnCompletion` calls, from being made until a wait takes them. Thousands may pile up."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -18,31 +18,35 @@ Rank = Callable[[Registration], tuple[int, int]]
 class _Claims:
     """The fired registrations that can wake only one thread. The heaps keep stale entries until they surface."""
 
-    def __init__(self, ranking: int) -> None:
-        self.ranking = ranking
-        self.held: dict[int, Registration] = {}
-        """By turn."""
+    def __init__(self, reranked: int) -> None:
+        self.reranked = reranked
+        """How many of the fences whose ranks changed it has caught up with."""
+        self.held: dict[int, tuple[Registration, int]] = {}
+        """By turn, each with its series."""
+        self.by_fence: defaultdict[int, list[int]] = defaultdict(list)
         self._by_turn: list[int] = []
-        self._by_rank: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._by_rank: OrderedDict[int, list[tuple[int, int]]] = OrderedDict()
 
     def add(self, turn: int, registration: Registration, series: int, rank: int) -> None:
-        self.held[turn] = registration
+        self.held[turn] = registration, series
+        self.by_fence[registration.fence].append(turn)
         heappush(self._by_turn, turn)
-        heappush(self._by_rank[series], (rank, turn))
+        heappush(self._by_rank.setdefault(series, []), (rank, turn))
 
-    def lowest(self) -> list[Registration]:
+    def lowest(self) -> Iterator[Registration]:
         """Per series."""
-        for series, heap in list(self._by_rank.items()):
-            while heap and heap[0][1] not in self.held:
+        for _ in range(len(self._by_rank)):
+            series, heap = self._by_rank.popitem(last=False)
+            while heap and (heap[0][1] not in self.held or self.held[heap[0][1]][1] != series):
                 heappop(heap)
-            if not heap:
-                del self._by_rank[series]
-        return [self.held[heap[0][1]] for heap in self._by_rank.values()]
+            if heap:
+                self._by_rank[series] = heap
+                yield self.held[heap[0][1]][0]
 
     def pop_oldest(self) -> Registration:
         while (turn := heappop(self._by_turn)) not in self.held:
             pass
-        return self.held.pop(turn)
+        return self.held.pop(turn)[0]
 
 
 class Registrations:
@@ -53,6 +57,8 @@ class Registrations:
         self._fired = 0
         self._unclaimed: list[Registration] = []
         self._claims: dict[int, _Claims] = {}
+        self._claimants: dict[int, int] = {}
+        """By turn."""
 
     def __len__(self) -> int:
         return len(self.unfired) + len(self._turns)
@@ -68,10 +74,9 @@ class Registrations:
             is_new = registration not in self.unfired
             self.unfired[registration] = None
             return is_new
-        for claimant, claims in self._claims.items():
-            if claimant != thread and turn in claims.held:
-                del claims.held[turn]
-                self._unclaimed.append(registration)
+        if self._claimants.get(turn, thread) != thread:
+            del self._claims[self._claimants.pop(turn)].held[turn]
+            self._unclaimed.append(registration)
         return False
 
     def fire(self, registration: Registration) -> None:
@@ -81,27 +86,29 @@ class Registrations:
             self._turns[registration] = self._fired
             self._unclaimed.append(registration)
 
-    def take(self, thread: int, rank: Rank, ranking: int) -> tuple[Registration, list[Registration]] | None:
-        """The oldest that can wake the thread, and the lowest such of each series. The rest are now the thread's.
+    def take(self, thread: int, rank: Rank, changed: list[int]) -> tuple[Registration, Iterator[Registration]] | None:
+        """The oldest that can wake the thread, and the lowest of each series of the rest, which are now the thread's.
 
-        `ranking` changes whenever `rank` may give other answers than before.
+        `changed` grows by each fence for which `rank` may give other answers than before.
         """
-        claims = self._claims.pop(thread, None) or _Claims(ranking)
-        if claims.ranking != ranking:
-            self._unclaimed += claims.held.values()
-            claims = _Claims(ranking)
+        claims = self._claims.pop(thread, None) or _Claims(len(changed))
+        turns = {turn for fence in changed[claims.reranked :] for turn in claims.by_fence.pop(fence, ())}
+        self._unclaimed += [claims.held[turn][0] for turn in turns if turn in claims.held]
+        claims.reranked = len(changed)
         while self._unclaimed:
             registration = self._unclaimed.pop()
-            claims.add(self._turns[registration], registration, *rank(registration))
+            claims.add(turn := self._turns[registration], registration, *rank(registration))
+            self._claimants[turn] = thread
         if not claims.held:
             return None
-        lowest, taken = claims.lowest(), claims.pop_oldest()
-        del self._turns[taken]
+        taken = claims.pop_oldest()
+        del self._claimants[self._turns.pop(taken)]
         if claims.held:
             self._claims[thread] = claims
-        return taken, lowest
+        return taken, claims.lowest()
 
     def forget_fired(self) -> None:
         self._turns.clear()
         self._unclaimed.clear()
         self._claims.clear()
+        self._claimants.clear()

@@ -30,13 +30,16 @@ class _Chain:
         self.starts = [0]
         self.lower = [NONE]
         """Per stretch, the last one before it that starts lower."""
+        self.leaps = [(0, 0)]
+        """Per stretch, one further along `lower`, so that any is reached in few steps; and how many lie that way."""
         self.peaks: list[int] = []
         """Per signal, the highest value so far."""
         self.highest = 0
 
     def add(self, signal: Signal) -> None:
         if self.values and signal.value < self.values[-1]:
-            self.lower.append(self._last_starting_below(signal.value, len(self.starts) - 1))
+            self.lower.append(lower := self._last_starting_below(signal.value, len(self.starts) - 1))
+            self.leaps.append((len(self.starts), 0) if lower == NONE else self._leap_after(lower))
             self.starts.append(len(self.values))
         self.signals.append(signal)
         self.values.append(signal.value)
@@ -73,8 +76,15 @@ class _Chain:
 
     def _last_starting_below(self, value: int, stretch: int) -> int:
         while stretch != NONE and self.values[self.starts[stretch]] >= value:
-            stretch = self.lower[stretch]
+            leap = self.leaps[stretch][0]
+            stretch = leap if leap != stretch and self.values[self.starts[leap]] >= value else self.lower[stretch]
         return stretch
+
+    def _leap_after(self, lower: int) -> tuple[int, int]:
+        """Two leaps of one length make one of twice that and a step."""
+        near, depth = self.leaps[lower]
+        far, near_depth = self.leaps[near]
+        return far if depth - near_depth == near_depth - self.leaps[far][1] else lower, depth + 1
 
 
 @dataclass(slots=True, eq=False)

@@ -103,10 +103,11 @@ class World:
         self.blocked: dict[Thread, Wait] = {}
         self.holds: dict[Queue, Wait] = {}
         """Those for a fence."""
-        self.disorderly_fences = 0
+        self.disorderly_fences: list[int] = []
         self.impatient: list[tuple[int, int, Wait]] = []
         """A heap of the event waits that end when all is stuck, by timeout and call. Some may have ended since."""
         self.creation_waits: defaultdict[int, list[Wait]] = defaultdict(list)
+        self.presenting: dict[Queue, list[Op]] = {}
         self.frames_awaited: dict[Thread, tuple[int, list[Op]]] = {}
         """How many presents each thread has waited for already, and the last of them if there is one."""
         self.frame_waits: list[tuple[Wait, list[Op]]] = []

@@ -8,7 +8,7 @@ from queuescope.calls.enums import HResult
 from queuescope.capture.enums import Status, WaitKind
 from queuescope.columns import NONE
 from queuescope.sim import hooks
-from queuescope.sim.clocks import Clock
+from queuescope.sim.clocks import Clock, axes_ahead
 from queuescope.sim.handlers.registry import handles
 from queuescope.sim.objects import Event, Place, Signal, Thread, Wait
 from queuescope.sim.registrations import Registration
@@ -24,7 +24,8 @@ def signal(w: World, fence_id: int, made: Signal) -> None:
     w.judge(hooks.SIGNAL, fence, made)
     was_orderly = fence.orderly
     fence.add(made, w.clocks)
-    w.disorderly_fences += was_orderly and not fence.orderly
+    if was_orderly and not fence.orderly:
+        w.disorderly_fences.append(fence_id)
     events: dict[Event, None] = {}
     while fence.waiting and fence.waiting[0][0] <= made.value:
         value, _, waiting = heappop(fence.waiting)
@@ -159,6 +160,8 @@ def _wake(w: World, event: Event) -> None:
         taken, lowest = found
         proved, releaser = _proof(w, w.fences[taken.fence], taken.value, wait)
         for fence, value in lowest:
+            if next(axes_ahead(proved, w.stamp(wait.waiter)), None) is None:
+                break  # It is down to what the thread knows anyway.
             proved = w.clocks.meet(proved, _proof(w, w.fences[fence], value, wait)[0])
         event.waiters.remove(wait)
         wait.fence, wait.value = taken.fence, taken.value

@@ -1,5 +1,6 @@
 """Queue calls, and the GPU working through them."""
 
+from bisect import bisect_left
 from heapq import nlargest
 
 from queuescope.calls import vocabulary as v
@@ -99,6 +100,7 @@ def present(w: World, form: v.Present, on: int, thread: Thread) -> None:
     else:
         op = Op(_PRESENT, w.now, w.queues[on], target=resource, value=len(w.presents))
         w.presents.append(op)
+        w.presenting.setdefault(op.queue, []).append(op)
         _queue_op(w, form, op, thread)
 
 
@@ -122,10 +124,11 @@ def set_frame_interval(w: World, form: v.SetFrameIntervalX, on: int, thread: Thr
 def wait_for_frame(w: World, form: v.WaitFrameEventX, on: int, thread: Thread) -> None:
     if w.settings.xbox:
         due, (known, latest) = max(len(w.presents) - w.frame_interval, 0), w.frames_awaited.get(thread, (0, []))
-        if due < known:
-            known, latest = 0, []
-        by_queue = {op.queue: op for op in (*latest, *w.presents[known:due]) if isinstance(op, Op)}
-        awaited = list(by_queue.values())
+        if 0 <= due - known < len(w.presenting):
+            awaited = [*{op.queue: op for op in (*latest, *w.presents[known:due]) if isinstance(op, Op)}.values()]
+        else:
+            own = w.presenting.values()
+            awaited = [ops[count - 1] for ops in own if (count := bisect_left(ops, due, key=lambda op: op.value))]
         w.frames_awaited[thread] = due, nlargest(1, awaited, key=lambda op: op.value)
         w.frame_waits.append((w.begin_wait(Wait(WaitKind.FRAME, w.now, thread, NONE)), awaited))
         _end_frame_waits(w)
