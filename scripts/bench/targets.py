@@ -20,7 +20,6 @@ _CALLS_PER_SLICE = 0.48
 """In `game`, where most calls are drawn twice: on their thread and on their queue."""
 _MILLION = 10**6
 _visit = cache(perfetto.visit)
-_probe = cache(probe)
 
 
 class Row(NamedTuple):
@@ -54,15 +53,15 @@ class Bench:
     def with_slices(self, millions: int) -> tuple[str, int]:
         return "game", self.calls(millions * _CALLS_PER_SLICE)
 
-    def viewed(self, millions: int) -> Samples:
-        return _probe("window_probe", self.inputs.capture(*self.with_slices(millions)), "jump")
+    def viewed(self, millions: int, action: str) -> Cost:
+        return _rank(_window(self.inputs.capture(*self.with_slices(millions)), "jump"), 50, action)
 
     def visited(self, millions: int) -> perfetto.Visit:
         return _visit(self.inputs.export(*self.with_slices(millions)), 24 if millions == 5 else 0)
 
-    def debugged(self) -> Samples:
+    def debugged(self) -> list[Samples]:
         capture = self.inputs.capture("game", self.calls(10))
-        return _probe("window_probe", capture, "step", "panels", "tree", "search")
+        return _window(capture, "step", "panels", "tree", "search")
 
     def checked(self, shape: str, millions: int) -> Cost:
         return _median(3, *queuescope("check", self.inputs.log(shape, self.calls(millions))))
@@ -70,13 +69,13 @@ class Bench:
 
 def _open(bench: Bench) -> Iterator[Row]:
     for millions in (1, 5):
-        ours, peer = bench.viewed(millions)["open"][0], bench.visited(millions)
+        ours, peer = bench.viewed(millions, "open"), bench.visited(millions)
         measure = f"Open a capture to a painted timeline, {peer.slices:,} slices"
         yield Row(measure, ours, _perfetto(peer.opening), peer.opening.wall / ours.wall, 10, 50, _faster)
 
 
 def _jump(bench: Bench) -> Iterator[Row]:
-    ours, peer = percentile(bench.viewed(5)["jump"], 50), percentile(bench.visited(5).jumps, 50)
+    ours, peer = bench.viewed(5, "jump"), percentile(bench.visited(5).jumps, 50)
     yield Row("Jump to a new range, 5M slices, median", ours, _perfetto(peer), peer.wall / ours.wall, 5, 20, _faster)
 
 
@@ -87,25 +86,22 @@ def _load(bench: Bench) -> Iterator[Row]:
 
 
 def _frame(bench: Bench) -> Iterator[Row]:
-    frames = probe("window_probe", bench.inputs.capture(*bench.with_slices(10)), "frame")["frame"]
+    frames = _window(bench.inputs.capture(*bench.with_slices(10)), "frame")
     for percent, must, aim in ((50, 0.016, 0.008), (99, 0.033, 0.016)):
-        ours = percentile(frames, percent)
+        ours = _rank(frames, percent, "frame")
         yield Row(f"Frame while panning or zooming, 10M slices, CPU p{percent}", ours, "", ours.cpu, must, aim)
 
 
 def _step(bench: Bench) -> Iterator[Row]:
-    samples = bench.debugged()
-    for name, costs in (
-        ("Step with the panels", samples["step"] + samples["panels"]),
-        ("Tree action", samples["tree"]),
-    ):
-        ours, median = percentile(costs, 100), duration(percentile(costs, 50).wall)
+    runs = bench.debugged()
+    for name, *actions in (("Step with the panels", "step", "panels"), ("Tree action", "tree")):
+        ours, median = _rank(runs, 100, *actions), duration(_rank(runs, 50, *actions).wall)
         yield Row(f"{name}, 10M commands, slowest (median {median})", ours, "", ours.wall, 0.05, 0.016)
 
 
 def _search(bench: Bench) -> Iterator[Row]:
-    costs = bench.debugged()["search"]
-    ours, median = percentile(costs, 100), duration(percentile(costs, 50).wall)
+    runs = bench.debugged()
+    ours, median = _rank(runs, 100, "search"), duration(_rank(runs, 50, "search").wall)
     yield Row(f"Search or filter, 10M commands, slowest (median {median})", ours, "", ours.wall, 0.3, 0.1)
 
 
@@ -136,7 +132,7 @@ def _scaling(bench: Bench) -> Iterator[Row]:
 
 def _memory(bench: Bench) -> Iterator[Row]:
     peer = f"Perfetto: {_megabytes(bench.visited(5).opening.megabytes)}"
-    ours = Cost(0, 0, percentile(bench.viewed(5)["jump"], 50).megabytes)
+    ours = Cost(0, 0, bench.viewed(5, "jump").megabytes)
     yield Row(
         "Peak memory with 5M slices on screen, all panels ready", ours, peer, ours.megabytes, 500, 250, _megabytes
     )
@@ -163,6 +159,16 @@ ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
 
 
 @cache
+@cache
+def _window(capture: Path, *actions: str) -> list[Samples]:
+    return [probe("window_probe", capture, *actions) for _ in range(3)]
+
+
+def _rank(runs: list[Samples], percent: int, *actions: str) -> Cost:
+    """That percentile of each run's samples, and of those the median."""
+    return percentile([percentile([cost for each in actions for cost in one[each]], percent) for one in runs], 50)
+
+
 def _median(runs: int, *command: Argument) -> Cost:
     return sorted(run(*command) for _ in range(runs))[runs // 2]
 
