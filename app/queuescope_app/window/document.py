@@ -82,7 +82,8 @@ class Document(QWidget):
         """Read the input. If it was read before, the old capture stays until the new one is whole."""
         self._watch.accept(self.path)
         tree = self.workspace.tree.kind if self.workspace else ByExecution
-        old = self.workspace.session if self.workspace and self.opened else None
+        shown = self.workspace if self.opened else None
+        old = (shown.session, shown.tree.hand_folding_to) if shown else None
         loader = self._loader = Loader(self, self.path, self.options, tree, self._may_replace, old)
         loader.working.connect(self._show_loading)
         loader.opened.connect(self._opened)
@@ -215,7 +216,6 @@ class Document(QWidget):
         if self.opened:
             session = Session(opened.capture)
             session.carry_over(workspace.session)
-            workspace.tree.hand_folding_to(arrangement)
             self.opened.discard()
             workspace = self.show_session(session)
             self.said.emit(f"Reloaded {self.path.name}")

@@ -57,8 +57,9 @@ class Loader(QObject):
         options: Options,
         tree: type[Outline],
         may_finish: Callable[[], bool] = lambda: True,
-        replaced: Session | None = None,
+        replaced: tuple[Session, Callable[[Arrangement], None]] | None = None,
     ) -> None:
+        """`replaced` is the session on show, and what copies its tree's folding, on another thread."""
         super().__init__(parent)
         self._path, self._options, self._tree, self._may_finish = path, options, tree, may_finish
         self._replaced = replaced
@@ -116,8 +117,9 @@ class Loader(QObject):
 
     def _prepare(self, opened: Opened) -> None:
         self.opened.emit(opened)
-        if old := self._replaced:
-            task = Task(self, reading.prepare_again, opened.capture, self._tree, old.capture, old.kept_events())
+        if self._replaced:
+            old, fold = self._replaced
+            task = Task(self, reading.prepare_again, opened.capture, self._tree, old.capture, old.kept_events(), fold)
         else:
             task = Task(self, reading.prepare, opened.capture, self._tree)
         task.succeeded.connect(lambda arrangement: self._finish(opened, arrangement))

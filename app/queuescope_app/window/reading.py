@@ -1,5 +1,6 @@
 """The background halves of opening, saving and filtering. They do not import Qt."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from queuescope.capture.file import save
@@ -44,13 +45,19 @@ def prepare(capture: Capture, tree: type[Outline], progress: Progress) -> Arrang
 
 
 def prepare_again(
-    capture: Capture, tree: type[Outline], old: Capture, kept: list[int], progress: Progress
+    capture: Capture,
+    tree: type[Outline],
+    old: Capture,
+    kept: list[int],
+    fold: Callable[[Arrangement], None],
+    progress: Progress,
 ) -> Arrangement:
-    """For a capture that is to replace `old`, and take over the user's place and marks."""
+    """For a capture that is to replace `old`, and take over the user's place, marks and folding."""
     arrangement = prepare(capture, tree, progress)
     for done, event in enumerate(kept):
         progress("Finding your marks", done, len(kept))
         same_event(event, old, capture)
+    fold(arrangement)
     return arrangement
 
 
