@@ -305,3 +305,12 @@ def test_many_deadlocks_of_one_kind_are_repaired_together(mistake, at):
     fixed = fix_all(run(*lines, order="free", ended="hung"), progress=lambda *report: tries.append(report))
     assert (len(fixed.repairs), fixed.capture.errors) == (1, ())
     assert len(tries) < 10
+
+
+def test_the_last_call_of_another_thread():
+    threads = "aabbbacca"
+    capture = run(*(call("Work", ns=1, thread=name) for name in threads), call("WaitFor", event="e"), ended="hung")
+    case = Case(capture, [0])
+    for thread, name in enumerate(capture.calls.threads):
+        for at in range(len(threads)):
+            assert case.last_elsewhere(at, thread) == len(threads[:at].rstrip(name * (len(name) == 1))) - 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from queuescope.analysis.editing import Edit, Patch, after, before
 from queuescope.analysis.evidence import issuers, occurrences_of
 from queuescope.analysis.lookup import SIGNALS, Lookup
-from queuescope.arrays import groups
+from queuescope.arrays import groups, stretches
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind, Trait
 from queuescope.calls.form import Form
@@ -94,6 +94,17 @@ class Case(Lookup):
         own = self.thread_calls(self.thread(call))
         at = bisect_left(own, call) + step
         return own[at] if 0 <= at < len(own) else NONE
+
+    def last_elsewhere(self, call: int, thread: int) -> int:
+        """The last call before this one that is not that thread's, or NONE."""
+        if not call or self.thread(call - 1) != thread:
+            return call - 1
+        return self._turns[bisect_left(self._turns, call) - 1] - 1
+
+    @cached_property
+    def _turns(self) -> list[int]:
+        """The calls at which the input goes over to another thread."""
+        return list(stretches(self.calls.rows.thread)[0].tolist())
 
     @cached_property
     def _by_thread(self) -> dict[int, list[int]]:

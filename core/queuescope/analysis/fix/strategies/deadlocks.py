@@ -6,7 +6,7 @@ therefore also treats the later calls that look like the stuck one.
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -84,8 +84,8 @@ def add_the_notify(case: Case, hang: Hang) -> Iterator[Proposal]:
         for call in case.about(wait.cause, v.Notify, v.WaitFor):
             unanswered += 1 if isinstance(case.calls.form(call), v.WaitFor) else -1
             lines = [own[at - 1] for own in map(case.thread_calls, notifiers) if (at := bisect_left(own, call))]
-            if not notifiers:
-                lines = [*islice((each for each in reversed(range(call)) if case.thread(each) != wait.lane), 1)]
+            if not notifiers and (line := case.last_elsewhere(call, wait.lane)) != NONE:
+                lines = [line]
             if unanswered > 0 and lines:
                 patch.add(after(max(lines)), v.Notify(event=wait.cause))
                 unanswered -= 1
