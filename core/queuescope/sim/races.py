@@ -109,8 +109,10 @@ def _scan(races: Races, resource: Resource, events: list[int], used: list[Access
         for records, clash in rivals:
             enough = len(races.found) + _MOST_RIVALS
             for rival in records.unproved(clock, extent, axis):
+                if rival.axis == axis:
+                    continue
                 proved = tick_of(clock, rival.axis)
-                earlier = NONE if rival.axis == axis else rival.last_within(extent, proved)
+                earlier = rival.last_within(extent, proved)
                 if earlier == NONE or actors[earlier][1] <= proved:
                     continue
                 if clash is Clash.UNCHECKED:
