@@ -82,6 +82,15 @@ def last_before(rows: Ints, targets: Ints) -> Longs:
     return pick(rows, np.searchsorted(rows, targets) - 1)
 
 
+def first_failing(first: Ints, stop: Ints, passes: Callable[[Ints], Mask]) -> Ints:
+    """In each range of rows, where those that pass come first, the first that does not. All are searched at once."""
+    found = first.copy()
+    for power in reversed(range(int((stop - first).max(initial=0)).bit_length())):
+        further = np.minimum(found + (1 << power), stop)
+        np.copyto(found, further, where=passes(further - 1))
+    return found
+
+
 def first_of_each(keys: Ints) -> Longs:
     """The row at which each distinct key, from 0 up, first appears. Sorted by key."""
     size = int(keys.max(initial=-1)) + 1

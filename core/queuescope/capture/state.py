@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from queuescope.arrays import Longs, Ragged, pick, stable_order, stretches, unique
+from queuescope.arrays import Longs, Ragged, first_failing, pick, stable_order, stretches, unique
 from queuescope.calls import slots
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Trait
@@ -160,14 +160,11 @@ class StateSearch:
         return pick(self.bindings.event[rows], np.where(holds, last, NONE))
 
     def slots_set(self, at: Positions) -> set[str]:
-        """At one position, all that have a setter from its floor on. It is one search in each slot, all at once."""
+        """At one position, all that have a setter from its floor on."""
         keys, first, stop = self.bindings.key, self._bounds[:-1], self._bounds[1:]
         if not len(keys):
             return set()
-        before = first.copy()
-        for power in reversed(range(int((stop - first).max()).bit_length())):
-            further = np.minimum(before + (1 << power), stop)
-            np.copyto(before, further, where=keys[further - 1] < at.key[0])
+        before = first_failing(first, stop, lambda rows: keys[rows] < at.key[0])
         found = np.flatnonzero((before > first) & (keys[before - 1] >= at.floor[0]))
         return set(map(self.slots.__getitem__, found.tolist())) - {CLEARS, RESTORES}
 

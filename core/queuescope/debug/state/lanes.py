@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from queuescope.arrays import longs, pick, prefix_sums, stable_order, unique
+from queuescope.arrays import first_failing, longs, pick, prefix_sums, stable_order, unique
 from queuescope.capture.caching import per_capture, per_lane
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.file.spill import spilled
@@ -132,11 +132,8 @@ def _thread_columns(capture: Capture, moment: Moment, lanes: Ints) -> tuple[Ints
     """Per thread, its activity's number, its event and its wait."""
     calls, bounds = _calls_by_thread(capture)
     first, stop, steps = bounds[lanes], bounds[lanes + 1], capture.places.step.view(np.uint32)
-    # One binary search in each thread's calls, all at once. Seen as unsigned, NONE is later than any step.
-    made = first.copy()
-    for power in reversed(range(int((stop - first).max(initial=0)).bit_length())):
-        further = np.minimum(made + (1 << power), stop)
-        np.copyto(made, further, where=steps[calls[further - 1]] <= moment.step)
+    # Seen as unsigned, NONE is later than any step.
+    made = first_failing(first, stop, lambda rows: steps[calls[rows]] <= moment.step)
     event = pick(calls, np.where(made > first, made - 1, NONE))
     activity = np.where(made > first, _RUNNING, _NOT_STARTED)
     over, begun = made == stop, event[made > first]
