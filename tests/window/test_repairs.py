@@ -40,7 +40,7 @@ def test_the_minimized_log_opens_in_a_tab_and_goes_with_it(reader):
     assert len(session.capture.calls) < 10
     assert reader.window.folder_for(reader.window.document) != path.parent
     reader.press("Ctrl+W")
-    assert not path.exists()
+    reader.wait(lambda: not path.exists())
 
 
 def test_the_search_can_be_cancelled_and_ends_with_its_tab(reader):
