@@ -35,7 +35,7 @@ def simulate(
             run = Run(ordered, run.tree)
         progress("Checking", 1, 3)
         judge(RECORDED, run)
-        review = Review(run, indirect)
+        review = Review(run, indirect, limits)
         judge(FINISHED, review)
         progress("Checking", 2, 3)
         return assemble(review, cost or CostModel.load(), limits)

@@ -4,15 +4,20 @@ import pytest
 
 from queuescope.capture.enums import Style
 from queuescope.errors import LimitError
+from queuescope.limits import Limits
+from queuescope.simulation import simulate
 from support.prelude import (
     DRAW,
     XBOX,
     a,
     do,
     execute,
+    flush,
     found,
     immediate,
     play,
+    record,
+    submit,
 )
 
 
@@ -27,6 +32,16 @@ def test_merges_that_keep_doubling():
     assert play(merges(10, 2), prelude=[]).meta.summary.draws_executed == 1024
     with pytest.raises(LimitError, match="--max-calls"):
         play(merges(40, 2), prelude=[])
+
+
+def test_resources_that_a_list_uses_count_for_each_submission():
+    names = [f"t{n}" for n in range(50)]
+    made = [do.CreateTexture(name=name, state="UNORDERED_ACCESS") for name in names]
+    again = [[submit("a"), flush(n)] for n in range(1, 51)]
+    calls = play(made, record("a", do.Dispatch(writes=names)), again).calls
+    assert simulate(calls, limits=Limits(max_calls=2500)).meta.summary.dispatches_executed == 50
+    with pytest.raises(LimitError, match=r"use resources 2,500 times.*--max-calls"):
+        simulate(calls, limits=Limits(max_calls=2499))
 
 
 def test_merges_nested_too_deep():

@@ -16,6 +16,7 @@ from queuescope.calls.enums import BarrierKind, Kind, ResourceFlag, State, Trait
 from queuescope.calls.form import RESOURCE_KINDS, Form, Part
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.columns import NONE, Mask
+from queuescope.limits import Limits
 from queuescope.sim.indirect import Indirect
 from queuescope.sim.objects import Op
 from queuescope.sim.run import Run
@@ -65,10 +66,10 @@ class Resource(NamedTuple):
 
 
 class Accesses:
-    def __init__(self, run: Run, indirect: Indirect) -> None:
+    def __init__(self, run: Run, indirect: Indirect, limits: Limits) -> None:
         self._run = run
         self._ids: dict[Access, int] = {}
-        events, access = self._find(indirect)
+        events, access = self._find(indirect, limits)
         self.table = list(self._ids)
         resource = longs(each.part.resource for each in self.table)[access]
         order = np.argsort(run.keys_of(events) if len(events) else events, kind="stable")
@@ -108,7 +109,7 @@ class Accesses:
             part = Part(part.resource, part.offset, part.size)
         return self._ids.setdefault(Access(use, part, barrier), len(self._ids))
 
-    def _find(self, indirect: Indirect) -> tuple[Longs, Longs]:
+    def _find(self, indirect: Indirect, limits: Limits) -> tuple[Longs, Longs]:
         run, forms = self._run, self._run.calls.forms
         if not run.world.queues:
             return longs(()), longs(())
@@ -123,9 +124,10 @@ class Accesses:
         nodes = np.flatnonzero(((of_form.counts > 0) & ~forms.are(v.SetTargets))[run.nodes.form] & run.submitted)
         draws, targets = self._draws_with_new_targets()
         order = np.argsort(nodes := np.concatenate([nodes, draws]), kind="stable")
-        which, access = of_form.gather(
-            np.concatenate([run.nodes.form[nodes[: len(nodes) - len(draws)]], targets])[order]
-        )
+        users = np.concatenate([run.nodes.form[nodes[: len(nodes) - len(draws)]], targets])[order]
+        total = int(of_form.counts[users].sum())
+        limits.check("max_calls", total, f"the run's commands use resources {total:,} times")
+        which, access = of_form.gather(users)
         events = np.concatenate([nodes[order][which] + run.first_node, single[:, 0]])
         order = np.argsort(events, kind="stable")
         return events[order], np.concatenate([access, single[:, 1]])[order]

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from queuescope.limits import Limits
 from queuescope.sim.accesses import Accesses
 from queuescope.sim.checks import Hook
 from queuescope.sim.indirect import Indirect
@@ -13,14 +14,14 @@ from queuescope.sim.stuck import Stuck
 
 
 class Review:
-    def __init__(self, run: Run, indirect: Indirect) -> None:
-        self.run, self.indirect = run, indirect
+    def __init__(self, run: Run, indirect: Indirect, limits: Limits) -> None:
+        self.run, self.indirect, self._limits = run, indirect, limits
         self.shared: dict[type, Any] = {}
         """What several rules work out together, by its class."""
 
     @cached_property
     def accesses(self) -> Accesses:
-        return Accesses(self.run, self.indirect)
+        return Accesses(self.run, self.indirect, self._limits)
 
     @cached_property
     def states(self) -> States:
