@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.logs import call
 from support.prelude import (
     DRAW,
     XBOX,
@@ -102,6 +103,19 @@ def test_a_wait_with_no_signaller_blocks_only_as_the_last_line_of_a_hang(wait):
     assert not broken(signal(1), wait)
     assert not broken(signal(1), wait, signal(2), **HUNG)
     assert broken(signal(1), wait, **HUNG) == {"deadlock"}
+
+
+@pytest.mark.parametrize(("threads", "waited_for"), [(["main"], 9), (["worker"], 1), (["main", "worker"], 1)])
+def test_an_event_waits_for_any_registration_that_another_thread_will_fire(threads, waited_for):
+    capture = partial(
+        gfx.Signal(fence="other", value=0),
+        done.SetEventOnCompletion(value=9, event="event"),
+        call("SetEventOnCompletion", "other", value=1, event="event"),
+        do.WaitForSingleObject(event="event"),
+        [gfx.Signal(fence="other", value=1, thread=thread) for thread in threads],
+        order="free",
+    )
+    assert capture.waits.value.tolist() == [waited_for]
 
 
 def test_a_queue_wait_with_no_signaller():

@@ -44,6 +44,10 @@ class Facts:
         """Whether a line, other than `thread`'s after `call`, signals the fence to `value`, or notifies or unlocks."""
         return True
 
+    def sole_signal(self, fence: int, value: int) -> tuple[int, int]:
+        """Of a value that some line signals, the thread and its first such call, or NONE twice if several do."""
+        return NONE, NONE
+
     def is_last_line(self, thread: int, call: int) -> bool:
         return False
 
@@ -111,6 +115,12 @@ class LogFacts(Facts):
             if count and highest[count - 1] >= value:
                 return True
         return False
+
+    def sole_signal(self, fence: int, value: int) -> tuple[int, int]:
+        thread, (calls, highest) = next(iter(self._highest[fence].items()))
+        if self.has_signaller(fence, value, thread, 0):
+            return NONE, NONE
+        return thread, calls[bisect_left(highest, value)]
 
     def is_last_line(self, thread: int, call: int) -> bool:
         return bool(self._last_call_by[thread] == call)

@@ -9,7 +9,7 @@ from queuescope.capture.enums import NodeKind, WaitKind
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock, tick_of
 from queuescope.sim.latest import Latest
-from queuescope.sim.registrations import Registration, Registrations
+from queuescope.sim.registrations import Registrations
 
 
 class Moment(NamedTuple):
@@ -257,8 +257,6 @@ class Event:
     waiters: list[Wait] = field(default_factory=list)
     """In `WaitForSingleObject`."""
     untaken: Registrations = field(default_factory=Registrations)
-    meetable: deque[Registration] = field(default_factory=deque)
-    """In a partial log, the registrations that some line signals. It may keep those that have fired."""
     registered: dict[Thread, tuple[int, Clock]] = field(default_factory=dict)
     """Each thread's registration that it has not yet waited after."""
     waited: OrderedDict[Thread, Wait] = field(default_factory=OrderedDict)

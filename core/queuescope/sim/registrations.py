@@ -59,6 +59,8 @@ class Registrations:
         self._claims: dict[int, _Claims] = {}
         self._claimants: dict[int, int] = {}
         """By turn."""
+        self._expected: OrderedDict[int, list[tuple[int, Registration]]] = OrderedDict()
+        """By the thread that signals them, a heap by its call. It may keep those that have fired."""
 
     def __len__(self) -> int:
         return len(self.unfired) + len(self._turns)
@@ -77,6 +79,22 @@ class Registrations:
         if self._claimants.get(turn, thread) != thread:
             del self._claims[self._claimants.pop(turn)].held[turn]
             self._unclaimed.append(registration)
+        return False
+
+    def expect(self, registration: Registration, thread: int, call: int) -> None:
+        """Notes the line that will fire it. `thread` is NONE if several threads have one."""
+        heappush(self._expected.setdefault(thread, []), (call, registration))
+
+    def may_fire_for(self, thread: int, call: int) -> bool:
+        """Whether one is expected from another thread, or from an earlier call of this one."""
+        for _ in range(len(self._expected)):
+            signaller, heap = self._expected.popitem(last=False)
+            while heap and heap[0][1] not in self.unfired:
+                heappop(heap)
+            if heap:
+                self._expected[signaller] = heap
+                if signaller != thread or heap[0][0] < call:
+                    return True
         return False
 
     def fire(self, registration: Registration) -> None:

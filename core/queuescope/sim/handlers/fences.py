@@ -102,7 +102,7 @@ def register(w: World, form: v.SetEventOnCompletion, on: int, thread: Thread) ->
         else:
             heappush(fence.waiting, (form.value, w.seq, event))
             if w.settings.partial and w.facts.has_signaller(on, form.value, NONE, NONE):
-                event.meetable.append(registration)
+                event.untaken.expect(registration, *w.facts.sole_signal(on, form.value))
     _wake(w, event)
 
 
@@ -124,7 +124,7 @@ def wait_for_event(w: World, form: v.WaitForSingleObject, on: int, thread: Threa
     event.waiters.append(wait)
     _wake(w, event)
     if thread.blocked:
-        _wait_unmet(w, event, wait)
+        _wait_unmet(w, event, wait, thread)
     if thread.blocked and not event.ever_registered and not w.facts.whole:
         heappush(w.impatient, (NONE, w.now, wait))
     if thread.blocked and wait.timeout_ms != NONE:
@@ -136,14 +136,12 @@ def reset_event(w: World, form: v.ResetEvent, on: int, thread: Thread) -> None:
     w.events[form.event].untaken.forget_fired()
 
 
-def _wait_unmet(w: World, event: Event, wait: Wait) -> None:
-    unfired, meetable = event.untaken.unfired, event.meetable
+def _wait_unmet(w: World, event: Event, wait: Wait, thread: Thread) -> None:
+    unfired = event.untaken.unfired
     first = next(iter(unfired), (event.id, 0))
     if unfired:
         wait.fence, wait.value = first
-    while meetable and meetable[0] not in unfired:
-        meetable.popleft()
-    if w.passes_unmet(wait, *first) and all(w.passes_unmet(wait, *each) for each in meetable if each in unfired):
+    if w.passes_unmet(wait, *first) and not event.untaken.may_fire_for(thread.id, w.now):
         if unfired:
             unfired.popitem(last=False)
         event.waiters.remove(wait)
