@@ -307,6 +307,12 @@ def test_many_deadlocks_of_one_kind_are_repaired_together(mistake, at):
     assert len(tries) < 10
 
 
+def test_a_missing_signal_may_go_on_a_queue_that_was_given_work_long_before():
+    busy = [gfx.ExecuteCommandLists(lists=[])] * 1100
+    capture = play(execute("b", to="compute"), busy, gfx.Wait(fence="other", value=1), flush(1))
+    assert code(only_repair(capture)[0]) == ["compute->Signal(other, 1);"]
+
+
 def test_the_last_call_of_another_thread():
     threads = "aabbbacca"
     capture = run(*(call("Work", ns=1, thread=name) for name in threads), call("WaitFor", event="e"), ended="hung")

@@ -78,16 +78,8 @@ def _follow(capture: Capture, wait: int) -> list[Hop]:
     """Every view asks for the same chain, and a hang's can be thousands long."""
     ended, endless = capture.waits.ended, _endless_links(capture)
     hops: dict[int, Hop] = {}
-    while wait != NONE and wait not in hops:
-        if wait in endless:
-            link = endless[wait]
-        elif not ended[wait]:
-            link = endless[wait] = _link(capture, wait)
-        elif len(hops) < _LONGEST:
-            link = _link(capture, wait)
-        else:
-            break
-        hops[wait], wait = link
+    while wait != NONE and wait not in hops and (len(hops) < _LONGEST or wait in endless or not ended[wait]):
+        hops[wait], wait = endless.get(wait) or _link(capture, wait)
     return list(hops.values())
 
 
@@ -96,7 +88,10 @@ def _link(capture: Capture, wait: int) -> tuple[Hop, int]:
     releaser = int(capture.waits.releaser[wait])
     next_lane = _owner(capture, wait) if releaser == NONE else capture.lane_of(releaser)
     hop = Hop(int(capture.waits.lane[wait]), wait, releaser, next_lane, wait_label(capture, wait))
-    return hop, _next_wait(capture, hop)
+    link = hop, _next_wait(capture, hop)
+    if not capture.waits.ended[wait]:
+        _endless_links(capture)[wait] = link
+    return link
 
 
 @per_capture
@@ -112,7 +107,7 @@ def missing_call(capture: Capture, hop: Hop) -> str:
 
 def wait_behind(capture: Capture, wait: int) -> int:
     """The next one of its chain, or NONE."""
-    return _link(capture, wait)[1]
+    return (_endless_links(capture).get(wait) or _link(capture, wait))[1]
 
 
 def _next_wait(capture: Capture, hop: Hop) -> int:

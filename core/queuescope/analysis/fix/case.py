@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from queuescope.analysis.editing import Edit, Patch, after, before
+from queuescope.analysis.editing import Patch, after, before
 from queuescope.analysis.evidence import issuers, occurrences_of
 from queuescope.analysis.lookup import SIGNALS, Lookup
-from queuescope.arrays import groups, stretches
+from queuescope.arrays import changes, groups, stretches
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind, Trait
 from queuescope.calls.form import Form
@@ -21,8 +21,8 @@ class Proposal(NamedTuple):
     patch: Patch
     fallback: bool = False
     """It guesses more at what was meant, so it is chosen only if no other does as well."""
-    unsaid: frozenset[Edit] = frozenset()
-    """Edits that stand for calls which the program has, but never reached. Nobody has to write them."""
+    adds_unsaid: bool = False
+    """The calls that it adds are ones which the program has, but never reached. Nobody has to write them."""
 
 
 class Case(Lookup):
@@ -88,6 +88,12 @@ class Case(Lookup):
     def signalled(self) -> set[tuple[int, int]]:
         """Each fence with each value that a call signals."""
         return {(self.fence(call), self.value(call)) for call in self.calls.where(*SIGNALS).tolist()}
+
+    @cached_property
+    def queue_turns(self) -> list[int]:
+        """The submissions that go to another queue than the one before."""
+        calls = self.calls.where(v.ExecuteCommandLists)
+        return list(calls[changes(self.calls.rows.on[calls])].tolist())
 
     def neighbour(self, call: int, step: int) -> int:
         """The call that its thread makes that many calls later, or NONE."""

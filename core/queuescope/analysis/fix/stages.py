@@ -32,7 +32,7 @@ def stages_of(made: Sequence[tuple[Proposal, Ints]]) -> list[Stage]:
     for proposal, source in made:
         if stages:
             placed, written = _carried(stages[-1], placed, written)
-        told = [edit for edit in proposal.patch.edits if edit not in proposal.unsaid]
+        told = [edit for edit in proposal.patch.edits if not (proposal.adds_unsaid and isinstance(edit, Added))]
         stages.append(stage := Stage(proposal.title, proposal.patch, source, {edit: edit for edit in told}))
         for edit in stage.edits:
             if not isinstance(edit, Changed):

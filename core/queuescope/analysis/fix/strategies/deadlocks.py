@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from queuescope.analysis.editing import Added, Edit, Patch, after, before
+from queuescope.analysis.editing import Patch, after, before
 from queuescope.analysis.evidence import STUCK
 from queuescope.analysis.fix.case import Case, Proposal
 from queuescope.analysis.fix.strategies.hangs import Hang, Stuck, mends
@@ -141,11 +141,10 @@ def mend_the_locking(case: Case, hang: Hang) -> Iterator[Proposal]:
         for call in case.alike(wait.call):
             if (outer := _outer_lock(case, call)) != NONE:
                 ordering.move([call], before(outer))
-        unsaid = frozenset[Edit]()
-        if ordering.edits and case.calls.origin.format == "scenario":
+        is_cut_short = bool(ordering.edits) and case.calls.origin.format == "scenario"
+        if is_cut_short:
             _unlock_after_the_hang(case, hang, ordering)
-            unsaid = frozenset(edit for edit in ordering.edits if isinstance(edit, Added))
-        yield Proposal("take the locks in the same order on every thread", ordering, unsaid=unsaid)
+        yield Proposal("take the locks in the same order on every thread", ordering, adds_unsaid=is_cut_short)
 
 
 def _outer_lock(case: Case, call: int) -> int:
@@ -194,8 +193,8 @@ def _signallers(case: Case, wait: Stuck) -> list[int]:
     """The queue that signals this fence elsewhere, or else the last other queues to be given work."""
     if signals := case.about(wait.cause, v.QueueSignal):
         return [case.on(signals[0])]
-    stop = bisect_left(case.submissions, wait.call)
-    queues = dict.fromkeys(case.calls.rows.on[case.submissions[max(stop - _RECENT, 0) : stop][::-1]].tolist())
+    stop = bisect_left(case.queue_turns, wait.call)
+    queues = dict.fromkeys(case.calls.rows.on[case.queue_turns[max(stop - _RECENT, 0) : stop][::-1]].tolist())
     return [queue for queue in queues if queue != case.on(wait.call)][:_MOST_SIGNALLERS]
 
 

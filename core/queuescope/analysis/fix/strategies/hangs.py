@@ -56,8 +56,8 @@ def mends(*rules: str) -> Callable[[Mending], Strategy]:
             merged: dict[Patch, Proposal] = {}
             for proposal in (each for hang in _hangs(case) for each in mending(case, hang)):
                 earlier = merged.get(proposal.patch, proposal)
-                fallback, unsaid = earlier.fallback or proposal.fallback, earlier.unsaid | proposal.unsaid
-                merged[proposal.patch] = earlier._replace(fallback=fallback, unsaid=unsaid)
+                fallback, unsaid = earlier.fallback or proposal.fallback, earlier.adds_unsaid or proposal.adds_unsaid
+                merged[proposal.patch] = earlier._replace(fallback=fallback, adds_unsaid=unsaid)
             yield from merged.values()
 
         return repairs(*rules)(strategy)
