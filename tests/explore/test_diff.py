@@ -51,6 +51,22 @@ def test_alignment_is_valid_and_with_few_differences_the_best(longest):
         assert longest > 20 or kept == longest_common(a, b)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_alignment_is_the_best_if_no_entry_repeats(seed):
+    a, b = (random.Random(2 * seed + each).sample(range(150), 120) for each in range(2))
+    assert sum(run[2] for run in common_runs(a, b)) == longest_common(a, b)
+
+
+def test_only_the_lists_of_a_block_that_moves_far_are_reordered():
+    def submitted(names):
+        return run(call("ExecuteCommandLists", "gfx", lists=names), partial=True)
+
+    names = [f"l{n}" for n in range(300)]
+    found = diff(submitted(names), submitted(names[60:] + names[:60])).lists
+    assert [(each.change, each.name) for each in found] == [("reordered", name) for name in names[:60]]
+    assert [(each.before, each.after) for each in found[:2]] == [("first", "after l299"), ("number 2", "number 242")]
+
+
 def test_alignment_reads_each_entry_a_bounded_number_of_times():
     class Counting(list):
         reads = 0

@@ -1,5 +1,7 @@
 """Lines up two sequences, in time that grows with their length and not with its square."""
 
+from bisect import bisect_left
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 _HORIZON = 48
@@ -10,11 +12,37 @@ _Path = tuple[_Run, "_Path | None"]
 """The last common run, and the path to it."""
 
 
-def common_runs(a: Sequence[int], b: Sequence[int]) -> Iterator[_Run]:
+def common_runs(a: Sequence[int], b: Sequence[int]) -> list[_Run]:
     """The stretches that are the same in both: where each starts in `a` and in `b`, and its length.
 
-    This is Myers's greedy algorithm, so with few differences it keeps as much as can be kept.
+    They keep as much as can be kept if the differences are few, or if no entry repeats.
     """
+    nearby = list(_greedy(a, b))
+    if len(a) + len(b) - 2 * _kept(nearby) <= _HORIZON:
+        return nearby
+    return max(nearby, _in_turn(a, b), key=_kept)
+
+
+def _kept(runs: list[_Run]) -> int:
+    return sum(run[2] for run in runs)
+
+
+def _in_turn(a: Sequence[int], b: Sequence[int]) -> list[_Run]:
+    """Pairs the nth time that an entry stands in each, and keeps the most pairs that do not cross."""
+    places: defaultdict[int, deque[int]] = defaultdict(deque)
+    for y, entry in enumerate(b):
+        places[entry].append(y)
+    # By length, the path that ends earliest in `b`.
+    paths: list[_Path] = []
+    for x, entry in enumerate(a):
+        if places[entry]:
+            length = bisect_left(paths, y := places[entry].popleft(), key=lambda path: path[0][1])
+            paths[length : length + 1] = [((x, y, 1), paths[length - 1] if length else None)]
+    return _runs_of(paths[-1] if paths else None)
+
+
+def _greedy(a: Sequence[int], b: Sequence[int]) -> Iterator[_Run]:
+    """Myers's algorithm, which cannot see a block move further than the horizon."""
     x = y = 0
     while x < len(a) and y < len(b):
         runs = _advance(a, b, x, y)
@@ -44,11 +72,12 @@ def _advance(a: Sequence[int], b: Sequence[int], x: int, y: int) -> list[_Run]:
                     starts[moved] = at, path
         paths = {shift: slide(at, shift, path) for shift, (at, path) in starts.items()}
     # Of paths that got equally far, the best heads for the end of both.
-    best: _Path | None = paths[
-        max(paths, key=lambda each: (2 * stop(paths[each]) + each, -abs(len(b) - len(a) - each)))
-    ]
+    return _runs_of(paths[max(paths, key=lambda each: (2 * stop(paths[each]) + each, -abs(len(b) - len(a) - each)))])
+
+
+def _runs_of(path: _Path | None) -> list[_Run]:
     runs = []
-    while best:
-        run, best = best
+    while path:
+        run, path = path
         runs.append(run)
     return runs[::-1]

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from queuescope.analysis.diff.alignment import common_runs
-from queuescope.arrays import Longs, changes, longs, mapped, prefix_sums, ranges, stretches
+from queuescope.arrays import Longs, longs, mapped, prefix_sums, ranges, stretches
 from queuescope.capture.bulk import frames_of_nodes
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.model import Capture
@@ -46,6 +46,8 @@ class _Entry(NamedTuple):
     status: int
     commands: int
     follows: str
+    turn: int
+    """Among its queue's lists in its frame, from 1."""
     slot: int
 
     @property
@@ -95,7 +97,9 @@ class _Executions:
 
     def entries(self, rows: Longs, names: list[str]) -> Iterator[_Entry]:
         capture, previous = self._capture, np.maximum(rows - 1, 0)
-        follows = np.where(changes(self._lane, self._frame)[rows], NONE, self._symbol[previous])
+        firsts = stretches(self._lane, self._frame)[0]
+        turns = rows + 1 - firsts[np.searchsorted(firsts, rows, "right") - 1]
+        follows = np.where(turns == 1, NONE, self._symbol[previous])
         events = self._nodes[rows] + len(capture.calls)
         columns = (
             self._symbol[rows],
@@ -105,10 +109,11 @@ class _Executions:
             self.status[rows],
             self.commands[rows],
         )
-        for name, lane, frame, event, status, commands, other, slot in zip(
-            *(column.data for column in (*columns, follows, self.slot[rows])), strict=True
+        for name, lane, frame, event, status, commands, other, *place in zip(
+            *(column.data for column in (*columns, follows, turns, self.slot[rows])), strict=True
         ):
-            yield _Entry(names[name], capture.lanes[lane].name, frame + 1, event, status, commands, names[other], slot)
+            queue = capture.lanes[lane].name
+            yield _Entry(names[name], queue, frame + 1, event, status, commands, names[other], *place)
 
 
 def list_changes(before: Capture, after: Capture, progress: Progress) -> list[ListChange]:
@@ -133,7 +138,8 @@ def list_changes(before: Capture, after: Capture, progress: Progress) -> list[Li
             continue
         a = left[b.name, b.slot].popleft()
         if a.queue == b.queue:
-            found.add("reordered", a, b, a.place, b.place)
+            places = (f"number {a.turn:,}", f"number {b.turn:,}") if a.place == b.place else (a.place, b.place)
+            found.add("reordered", a, b, *places)
         else:
             found.add("moved", a, b, f"on {a.queue}", f"on {b.queue}")
         if a.text != b.text:
