@@ -3,6 +3,7 @@ from textwrap import dedent, indent
 
 import pytest
 
+from queuescope.calls.vocabulary import WriteBundle
 from queuescope.errors import InputError
 from queuescope.loading import Options, load
 from queuescope.scenario import DIRECT, ResourceFlag, ScenarioError, scenario
@@ -126,3 +127,21 @@ def test_a_bundle_that_cannot_be_loaded_says_why(bundle):
     bundle.write_bytes(bundle.read_bytes()[:-5])
     with pytest.raises(ScenarioError, match="is not an offline bundle, or is damaged"):
         play(bundle)
+
+
+def test_a_second_load_names_the_objects_made_since_and_packets_grow_by_their_size(bundle):
+    @scenario("xbox-series")
+    def main(device):
+        device.CreateTexture("veins")
+        code = device.CreateBuffer("code", 1024)
+        for _ in range(2):
+            pipeline = device.CreateGraphicsPipelineState("marble")
+            packets = device.LoadPackets(bundle)
+            sizes = packets.size, packets.size
+            packets.DrawInstanced()
+            assert sizes[0] == sizes[1] < packets.size == code.WriteBundle(0, packets)
+            pipeline.Release()
+
+    calls = main.run().calls
+    first, second = (calls.forms[calls.form(row).packets[0].form] for row in calls.where(WriteBundle))
+    assert first.named() < second.named()

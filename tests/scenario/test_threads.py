@@ -143,6 +143,24 @@ def test_polling_for_a_value_that_never_comes_is_a_deadlock():
     assert rules(main.run()) == ["deadlock"]
 
 
+def test_a_thread_that_gives_up_polling_does_not_make_the_others_start_again(monkeypatch):
+    monkeypatch.setattr("queuescope.scenario.recorder.MAX_POLLS", 50)
+
+    @scenario("pc")
+    def main(device):
+        def spin():
+            while fence.GetCompletedValue() < 1:
+                device.Work(1000)
+
+        fence = device.CreateFence("fence")
+        for thread in [device.CreateThread(f"worker {n}", spin) for n in range(8)]:
+            thread.join()
+
+    capture = main.run()
+    assert set(rules(capture)) == {"deadlock"}
+    assert len(capture.calls) < 8 * 110
+
+
 def test_polling_between_other_calls_is_never_taken_for_a_hang():
     @scenario("pc")
     def main(device):

@@ -1,6 +1,6 @@
 """Offline bundles in files: the bytes, with tables for their handles, in which objects are known by name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -38,9 +38,8 @@ def save_bundle(source: CallsBuilder, packets: Sequence[Packet], path: Path) -> 
         file.write(msgspec.msgpack.encode(content))
 
 
-def load_bundle(target: CallsBuilder, path: Path) -> list[Packet]:
-    """The file's packets, with the newest of `target`'s objects in place of each that they name."""
-    today = {key: obj for obj, key in enumerate(zip(target.kinds, target.names, strict=True))}
+def load_bundle(target: CallsBuilder, today: Mapping[tuple[Kind, str], int], path: Path) -> list[Packet]:
+    """The file's packets, with the object of `target` that `today` gives in place of each that they name."""
 
     def bind(obj: int) -> int:
         kind, name = content.objects[obj]

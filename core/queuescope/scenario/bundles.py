@@ -21,11 +21,14 @@ class Packets(Commands):
         super().__init__(recorder)
         self._packets = packets
         self._offline = offline
+        self._measured = self._size = 0
 
     @property
     def size(self) -> int:
         """In bytes."""
-        return encoded_size(self._recorder.builder, self._packets)
+        self._size += encoded_size(self._recorder.builder, self._packets[self._measured :])
+        self._measured = len(self._packets)
+        return self._size
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write an offline bundle, for `Device.LoadPackets` in this scenario or another."""

@@ -127,7 +127,8 @@ class Device(Host):
 
     def LoadPackets(self, path: str | PathLike[str]) -> Packets:
         """The offline packets that `Packets.save` wrote. Each name in them means the newest object of that name."""
-        return Packets(self._recorder, load_bundle(self._recorder.builder, Path(path)), True)
+        recorder = self._recorder
+        return Packets(recorder, load_bundle(recorder.builder, recorder.newest_objects(), Path(path)), True)
 
 
 class Device11(Host):

@@ -1,7 +1,7 @@
 """One run of a scenario: writes each call down, and has the simulator answer it."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypedDict
 
 import msgspec
@@ -10,7 +10,7 @@ from greenlet import GreenletExit
 import queuescope.rules  # noqa: F401 - the rules decide which calls fail
 from queuescope.calls import vocabulary as v
 from queuescope.calls.builder import CallsBuilder
-from queuescope.calls.enums import Fail, HResult
+from queuescope.calls.enums import Fail, HResult, Kind
 from queuescope.calls.form import Form
 from queuescope.calls.settings import Settings
 from queuescope.columns import NONE
@@ -47,6 +47,7 @@ class Options(TypedDict, total=False):
 
 
 NO_OPTIONS = Options()
+_POLLED_OUT = Options(label=f"after polling {MAX_POLLS:,} times")
 
 
 class Interrupted(BaseException):
@@ -72,6 +73,8 @@ class Recorder:
         self._starts: dict[int, Site] = {}
         self._polls: dict[tuple[int, int], tuple[int, int, int]] = {}
         self._idle_calls = 0
+        self._newest: dict[tuple[Kind, str], int] = {}
+        self._indexed = 0
         self._until_report = 0
         self._stepper = chooser if isinstance(chooser, Stepper) else None
         if self._stepper:
@@ -105,7 +108,7 @@ class Recorder:
         line, at = self.site()
         call = self.builder.add(row, on, thread, line, label, self.extra(extra), at, fail, NONE, gpu_ns)
         self._until_report -= 1
-        self._idle_calls += type(form) in _IDLE
+        self._idle_calls += type(form) in _IDLE or options is _POLLED_OUT
         if stepper:
             stepper.before(row, on)
         result = self.live.perform(call, row, on, thread, fail)
@@ -136,7 +139,8 @@ class Recorder:
         repeats = repeats + 1 if again and value == seen else 0
         self._polls[task.thread, fence] = value, progress, repeats
         if repeats >= MAX_POLLS:
-            self._make(v.WaitForValue(value=value + 1), fence, {"label": f"after polling {MAX_POLLS:,} times"})
+            del self._polls[task.thread, fence]
+            self._make(v.WaitForValue(value=value + 1), fence, _POLLED_OUT)
             return self.poll(fence)
         task.spun_at = progress if repeats else NONE
         self._make(v.GetCompletedValue(result=value), fence)
@@ -147,6 +151,13 @@ class Recorder:
         index = self.live.back_buffer_index(swap_chain)
         self._make(v.GetCurrentBackBufferIndex(result=index), swap_chain)
         return index
+
+    def newest_objects(self) -> Mapping[tuple[Kind, str], int]:
+        """The last object created of each kind and name."""
+        kinds, names = self.builder.kinds, self.builder.names
+        self._newest.update(((kinds[obj], names[obj]), obj) for obj in range(self._indexed, len(kinds)))
+        self._indexed = len(kinds)
+        return self._newest
 
     def form(self, form: Form) -> int:
         row = self._forms.get(form)
