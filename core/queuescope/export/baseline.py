@@ -43,6 +43,9 @@ class Baseline:
         self._by_input: dict[str, Counter[str]] = {}
         for each in known:
             self._by_input.setdefault(each.input, Counter())[fingerprint(each.rule, each.message)] += 1
+        self._by_name: dict[str, list[str]] = {}
+        for path in self._by_input:
+            self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -65,7 +68,7 @@ class Baseline:
 
     def _entries_for(self, path: str) -> Counter[str]:
         """Those of the same path or, as the baseline may come from another folder, of the only input of that name."""
-        namesakes = [each for each in self._by_input if each.rpartition("/")[2] == path.rpartition("/")[2]]
+        namesakes = self._by_name.get(path.rpartition("/")[2], [])
         match = namesakes[0] if len(namesakes) == 1 and _one_ends_other(namesakes[0], path) else path
         return Counter(self._by_input.get(match, ()))
 

@@ -60,6 +60,7 @@ class _Prologue:
         if first == 0:
             return
         self._creations = self._rows(np.array([bool(form.created()) for form in self._calls.forms], np.bool_))
+        self._presents = self._latest_presents()
         self._choose_lasting_state()
         self._choose_thread_order()
         count = -1
@@ -111,7 +112,9 @@ class _Prologue:
         queries = queries[calls.objects.kind[calls.rows.on[queries]] == Kind.IMMEDIATE]
         self._choose_last(queries, lambda form: [form] if used[form.named()].any() else [])
         for chain in np.flatnonzero(used & (calls.objects.kind == Kind.SWAP_CHAIN)).tolist():
-            self._choose_back_buffer(chain)
+            if chain in self._presents:
+                present, index = self._presents[chain]
+                self.chosen[present], self._indices[present] = True, index
 
     def _choose_lasting_state(self) -> None:
         """The frame interval, and what is bound on each immediate context."""
@@ -151,22 +154,22 @@ class _Prologue:
         last = {(on[row], place): row for row in distinct.tolist() for place in places(self._calls.form(row))}
         self.chosen[list(last.values())] = True
 
-    def _choose_back_buffer(self, chain: int) -> None:
+    def _latest_presents(self) -> dict[int, tuple[int, int]]:
+        """The last present of each swap chain that is not at its first buffer, and the buffer that it is at."""
         calls = self._calls
-        index, count, present = 0, 1, NONE
+        chains: dict[int, tuple[int, int, int]] = {}
         about = (v.CreateSwapChain, v.ResizeBuffers, v.Present, v.GetCurrentBackBufferIndex)
         for row in self._rows(calls.forms.are(*about)).tolist():
             form = calls.form(row)
-            if getattr(form, "name", calls.rows.on[row]) != chain:
-                continue
+            index, count, present = chains.get(chain := getattr(form, "name", int(calls.rows.on[row])), (0, 1, NONE))
             if isinstance(form, v.CreateSwapChain | v.ResizeBuffers):
                 index, count, present = 0, max(len(form.buffers), 1), NONE
             elif isinstance(form, v.Present):
                 index, present = (index + 1) % count, row
             elif isinstance(form, v.GetCurrentBackBufferIndex) and form.result is not None:
                 index = form.result
-        if index and present != NONE:
-            self.chosen[present], self._indices[present] = True, index
+            chains[chain] = index, count, present
+        return {chain: (present, index) for chain, (index, _, present) in chains.items() if index and present != NONE}
 
     def _latest_fence_values(self) -> dict[int, int]:
         signals = self._capture.signals

@@ -51,8 +51,11 @@ class Fences:
         self._hoisted: set[int] = set()
         self._peaks: defaultdict[int, int] = defaultdict(int)
         self._backlogs: defaultdict[int, deque[FenceCall]] = defaultdict(deque)
-        self._blocked: defaultdict[int, set[int]] = defaultdict(set)
+        self._blocked: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        """Per fence, a heap of the value that each queue waits for, and that queue."""
         self._queued: defaultdict[int, dict[int, FenceCall]] = defaultdict(dict)
+        self._highest: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        """Per fence, a heap of the negated value and the row of its queued signals. It may keep those that ran."""
         self._expected: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
 
     def note(self, act: Act, fence: int, value: int, queue: int, row: int, place: Place) -> None:
@@ -93,6 +96,7 @@ class Fences:
         self._backlogs[call.queue].append(call)
         if call.act is Act.SIGNAL:
             self._queued[call.fence][call.row] = call
+            heapq.heappush(self._highest[call.fence], (-call.value, call.row))
         self._run({call.queue}, before)
 
     def _set(self, fence: int, value: int, before: int) -> None:
@@ -105,7 +109,10 @@ class Fences:
         expected = self._expected[fence]
         while expected and expected[0][0] <= value:
             self._assume_wait(self._calls[heapq.heappop(expected)[1]], before)
-        return self._blocked.pop(fence, set())
+        blocked, freed = self._blocked[fence], set[int]()
+        while blocked and blocked[0][0] <= value:
+            freed.add(heapq.heappop(blocked)[1])
+        return freed
 
     def _run(self, queues: set[int], before: int) -> None:
         while queues:
@@ -116,7 +123,7 @@ class Fences:
                     del self._queued[call.fence][call.row]
                     queues |= self._reach(call.fence, call.value, before)
                 elif self.values[call.fence] < call.value:
-                    self._blocked[call.fence].add(queue)
+                    heapq.heappush(self._blocked[call.fence], (call.value, queue))
                     break
                 backlog.popleft()
 
@@ -145,7 +152,12 @@ class Fences:
         return wait
 
     def _queued_signal(self, wait: FenceCall) -> FenceCall | None:
-        return next((call for call in reversed(self._queued[wait.fence].values()) if call.value >= wait.value), None)
+        queued, highest = self._queued[wait.fence], self._highest[wait.fence]
+        while highest and highest[0][1] not in queued:
+            heapq.heappop(highest)
+        if not highest or -highest[0][0] < wait.value:
+            return None
+        return next(call for call in reversed(queued.values()) if call.value >= wait.value)
 
     def _hoist_signal(self, wait: FenceCall, index: int) -> bool:
         """Calls are written when they return, so another thread can see a signal's effect before the signal."""
