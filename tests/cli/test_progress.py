@@ -10,7 +10,7 @@ from queuescope.export.events import write_events
 from queuescope.export.perfetto import write_perfetto
 from queuescope.export.table import write_csv
 from queuescope.progress import silent
-from queuescope_app.cli.terminal import progress_bar
+from queuescope_app.cli.progress import progress_bar, under_one_bar
 
 
 class Terminal(io.StringIO):
@@ -38,6 +38,17 @@ def test_the_bar_is_drawn_while_the_work_makes_no_report_and_is_wiped(monkeypatc
         progress("Simulating", 1, 4)
         assert terminal.comes_to_show("Simulating:  25%")
     assert terminal.getvalue().endswith(" \r")
+
+
+def test_one_bar_lasts_for_many_results_and_makes_way_for_each(monkeypatch):
+    def work(progress):
+        for done, share in enumerate([" 0%", "50%"]):
+            progress("Checking", done, 2)
+            assert terminal.comes_to_show(share)
+            yield done
+
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    assert [terminal.getvalue()[-2:] for _ in under_one_bar("Checking", work)] == [" \r", " \r"]
 
 
 def test_there_is_no_bar_without_a_terminal(monkeypatch):

@@ -12,7 +12,8 @@ from queuescope.analysis.diff.words import ROWS_SHOWN, diff_lines
 from queuescope.loading import Options
 from queuescope_app.cli.options import json_option, load_input, loading_options
 from queuescope_app.cli.paths import INPUT, OUTPUT
-from queuescope_app.cli.terminal import emit, printable, progress_bar, say
+from queuescope_app.cli.progress import progress_bar
+from queuescope_app.cli.terminal import emit, printable, say
 
 _COLOURS = {"  +": "green", "  -": "red"}
 

@@ -16,7 +16,8 @@ from queuescope.export.events import executed, scope_paths, write_events
 from queuescope.loading import Options
 from queuescope.progress import Progress, silent
 from queuescope_app.cli.options import input_argument, json_option, load_input, loading_options
-from queuescope_app.cli.terminal import binary_output, emit, output_is_file, printable, progress_bar
+from queuescope_app.cli.progress import progress_bar
+from queuescope_app.cli.terminal import binary_output, emit, output_is_file, printable
 
 
 @click.command("events")

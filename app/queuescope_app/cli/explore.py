@@ -20,7 +20,8 @@ from queuescope_app.cli.findings import diagnostic, finding_lines
 from queuescope_app.cli.group import UNUSABLE
 from queuescope_app.cli.options import Callback, input_argument, json_option, loading_options
 from queuescope_app.cli.paths import OUTPUT
-from queuescope_app.cli.terminal import complain, emit, printable, progress_bar, say
+from queuescope_app.cli.progress import progress_bar
+from queuescope_app.cli.terminal import complain, emit, printable, say
 
 
 def _budget_option(name: str, kind: Any, help: str) -> Callback:

@@ -15,7 +15,8 @@ from queuescope_app.cli.options import (
     loading_options,
     output_option,
 )
-from queuescope_app.cli.terminal import printable, progress_bar, say
+from queuescope_app.cli.progress import progress_bar
+from queuescope_app.cli.terminal import printable, say
 
 
 @click.command("export")

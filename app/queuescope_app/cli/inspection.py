@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from queuescope.export.checked import Checked
 from queuescope.export.facts import run_facts
 from queuescope.loading import Options, load
 from queuescope.progress import Progress, silent
-from queuescope_app.cli.terminal import progress_bar
+from queuescope_app.cli.progress import under_one_bar
 
 _BYTES_PER_FILE = 100_000
 """What any file costs, however small, as the bytes that could be read in that time."""
@@ -46,18 +47,27 @@ def inspect(path: Path, options: Options, with_facts: bool, progress: Progress =
 def inspect_all(paths: Sequence[Path], options: Options, with_facts: bool, jobs: int | None) -> Iterator[Inspection]:
     """In the order of `paths`, each as soon as it is ready. With `jobs` None, their size decides how many at once."""
     if jobs is None:
-        work = sum(_BYTES_PER_FILE + (path.stat().st_size if path.is_file() else 0) for path in paths)
-        jobs = min(os.cpu_count() or 1, 8) if work >= _BYTES_WORTH_WORKERS else 1
+        jobs = min(os.cpu_count() or 1, 8) if sum(map(_work, paths)) >= _BYTES_WORTH_WORKERS else 1
     if min(jobs, len(paths)) > 1:
-        yield from _in_parallel(paths, options, with_facts, min(jobs, len(paths)))
-        return
-    for path in paths:
-        with progress_bar("Reading") as progress:
-            inspection = inspect(path, options, with_facts, progress)
-        yield inspection
+        return under_one_bar("Checking", partial(_in_parallel, paths, options, with_facts, min(jobs, len(paths))))
+    return under_one_bar("Reading", partial(_in_turn, paths, options, with_facts))
 
 
-def _in_parallel(paths: Sequence[Path], options: Options, with_facts: bool, jobs: int) -> Iterator[Inspection]:
+def _work(path: Path) -> int:
+    return _BYTES_PER_FILE + (path.stat().st_size if path.is_file() else 0)
+
+
+def _in_turn(paths: Sequence[Path], options: Options, with_facts: bool, progress: Progress) -> Iterator[Inspection]:
+    """A large input shows its own stages. Small ones would go by too fast, so they are counted."""
+    for done, path in enumerate(paths):
+        if counted := len(paths) > 1 and _work(path) < _BYTES_WORTH_WORKERS:
+            progress("Checking", done, len(paths))
+        yield inspect(path, options, with_facts, silent if counted else progress)
+
+
+def _in_parallel(
+    paths: Sequence[Path], options: Options, with_facts: bool, jobs: int, progress: Progress
+) -> Iterator[Inspection]:
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, wait
 
@@ -72,9 +82,9 @@ def _in_parallel(paths: Sequence[Path], options: Options, with_facts: bool, jobs
         finally:
             signal.signal(signal.SIGINT, handler)
         for done, future in enumerate(futures):
-            with progress_bar() as progress:
-                while not wait([future], timeout=0.1).done:
-                    progress("Checking", done, len(paths))
+            progress("Checking", done, len(paths))
+            while not wait([future], timeout=0.1).done:  # Not every system lets Ctrl+C end a wait.
+                pass
             yield future.result()
     except BrokenExecutor:
         raise QueuescopeError("a worker process died, perhaps for lack of memory; try --jobs 1") from None

@@ -12,7 +12,8 @@ from queuescope.output import replacing
 from queuescope.text import counted
 from queuescope_app.cli.findings import finding_lines
 from queuescope_app.cli.options import input_argument, load_input, loading_options, output_option
-from queuescope_app.cli.terminal import printable, progress_bar, say
+from queuescope_app.cli.progress import progress_bar
+from queuescope_app.cli.terminal import printable, say
 
 _MOST_LISTED = 60
 

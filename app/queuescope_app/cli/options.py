@@ -20,7 +20,8 @@ from queuescope.readers import SCENARIO
 from queuescope.sim.cost import CostModel
 from queuescope_app.cli.group import fail_when_done
 from queuescope_app.cli.paths import INPUT, OUTPUT
-from queuescope_app.cli.terminal import complain, progress_bar
+from queuescope_app.cli.progress import progress_bar
+from queuescope_app.cli.terminal import complain
 
 _LARGE = 10_000
 """In calls."""

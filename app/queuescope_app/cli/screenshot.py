@@ -13,7 +13,8 @@ from queuescope.capture.model import Capture
 from queuescope.loading import Options
 from queuescope.text import counted
 from queuescope_app.cli.options import anonymize_option, input_argument, load_input, loading_options, output_option
-from queuescope_app.cli.terminal import printable, progress_bar, say
+from queuescope_app.cli.progress import progress_bar
+from queuescope_app.cli.terminal import printable, say
 from queuescope_app.screenshot.request import DEFAULT_WIDTH, Picture, Subject, format_of, pixel_size
 
 if TYPE_CHECKING:

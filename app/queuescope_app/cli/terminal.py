@@ -5,19 +5,15 @@ import os
 import re
 import stat
 import sys
-import threading
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import BinaryIO
 
 import click
 
 from queuescope.errors import OutputError
-from queuescope.progress import Progress, silent
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_QUIET_SECONDS = 0.5
-_REDRAW_SECONDS = 0.2
 
 
 class OutputClosed(Exception):
@@ -72,50 +68,3 @@ def _writing() -> Iterator[None]:
         if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows gives EINVAL for a closed pipe.
             raise OutputClosed from None
         raise OutputError(f"cannot write to standard output: {error.strerror}") from None
-
-
-class _Bar:
-    """One bar at a time, for the current stage. A thread draws it, so its clock runs between reports too."""
-
-    def __init__(self, stage: str) -> None:
-        self._report = stage, 0, 0
-        self._closed = threading.Event()
-        self._drawing = threading.Thread(target=self._draw, daemon=True)
-        self._drawing.start()
-
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        self._report = stage, done, total
-
-    def close(self) -> None:
-        self._closed.set()
-        self._drawing.join()
-
-    def _draw(self) -> None:
-        """Work that is soon over shows nothing."""
-        if self._closed.wait(_QUIET_SECONDS):
-            return
-        from tqdm import tqdm
-
-        while not self._closed.is_set():
-            stage, done, total = self._report
-            layout = _layout(done, total)
-            with tqdm(desc=printable(stage), initial=done, total=total, leave=False, bar_format=layout) as bar:
-                while not self._closed.wait(_REDRAW_SECONDS) and (report := self._report)[0] == stage:
-                    bar.n, bar.total, bar.bar_format = *report[1:], _layout(*report[1:])
-                    bar.refresh()
-
-
-def _layout(done: int, total: int) -> str:
-    if total:
-        return "{l_bar}{bar}| {elapsed}<{remaining}"
-    return "{desc}: {n:,} [{elapsed}]" if done else "{desc} [{elapsed}]"
-
-
-@contextmanager
-def progress_bar(stage: str = "Working") -> Iterator[Progress]:
-    """A `Progress` that draws on standard error if that is a terminal, and leaves no trace. It starts at `stage`."""
-    if not sys.stderr.isatty():
-        yield silent
-        return
-    with closing(_Bar(stage)) as bar:
-        yield bar
