@@ -1,4 +1,5 @@
 from collections import Counter
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from queuescope.analysis.fix.strategies.open_lists import use_another_allocator
 from queuescope.calls.vocabulary import SetMarker
 from queuescope.export.calls import write_calls
 from queuescope.export.events import executed
-from queuescope.loading import load
+from queuescope.loading import load, simulate_like
 from queuescope.scenario import scenario
 from support.data import CASES
 from support.frame_loop import frame_loop
@@ -22,6 +23,12 @@ UNREPAIRED = {
     *("clear-packet", "compute-on-xbox-one", "nested-packet", "draw-on-compute-list", "reset-open-list"),
     *("xbox-call-on-pc", "barrier-to-same-state"),
 }
+
+
+@pytest.fixture
+def trials():
+    with patch("queuescope.analysis.fix.search.simulate_like", wraps=simulate_like) as spy:
+        yield spy
 
 
 def code(repair):
@@ -215,15 +222,14 @@ def test_a_scenario_is_not_told_to_unlock_what_its_with_blocks_would():
 
 
 @pytest.mark.parametrize("settings", [{}, XBOX], ids=["pc", "xbox"])
-def test_a_close_that_every_frame_forgets_is_added_to_each_at_the_first_try(settings):
+def test_a_close_that_every_frame_forgets_is_added_to_each_at_the_first_try(settings, trials):
     again = [a_memory.Reset(), a.Reset(allocator="a memory", initial_state="plain"), on("a", DRAW)]
     capture = play(begin("a", DRAW), [[submit("a"), flush(frame), again] for frame in range(1, 21)], **settings)
-    tried = []
-    fixed = fix_all(capture, progress=lambda *report: tried.append(report))
+    fixed = fix_all(capture)
     assert not fixed.capture.errors
     assert fixed.capture.meta.summary.draws_executed == 20
     assert len(fixed.capture.calls) - len(capture.calls) == 20
-    assert len(tried) < 10
+    assert trials.call_count < 10
 
 
 def test_a_signal_that_is_never_made_goes_on_the_queue_whose_work_is_needed():
@@ -292,8 +298,8 @@ def test_a_list_that_is_refilled_but_never_closed_runs_each_frames_commands_once
 
 @pytest.mark.parametrize("at", [None, "worker.cpp:12"])
 @pytest.mark.parametrize("mistake", ["value", "unlock"])
-def test_many_deadlocks_of_one_kind_are_repaired_together(mistake, at):
-    lines, tries = [call("CreateCommandQueue", name="q", type="copy")], []
+def test_many_deadlocks_of_one_kind_are_repaired_together(mistake, at, trials):
+    lines = [call("CreateCommandQueue", name="q", type="copy")]
     for n in range(40):
         own = {"thread": f"t{n}", "at": at}
         if mistake == "value":
@@ -302,15 +308,24 @@ def test_many_deadlocks_of_one_kind_are_repaired_together(mistake, at):
         else:
             lines.insert(1, call("Lock", mutex=f"m{n}"))
             lines += [call("Lock", mutex=f"m{n}", **own), call("Unlock", mutex=f"m{n}", **own)]
-    fixed = fix_all(run(*lines, order="free", ended="hung"), progress=lambda *report: tries.append(report))
+    fixed = fix_all(run(*lines, order="free", ended="hung"))
     assert (len(fixed.repairs), fixed.capture.errors) == (1, ())
-    assert len(tries) < 10
+    assert trials.call_count < 10
 
 
 def test_a_missing_signal_may_go_on_a_queue_that_was_given_work_long_before():
     busy = [gfx.ExecuteCommandLists(lists=[])] * 1100
     capture = play(execute("b", to="compute"), busy, gfx.Wait(fence="other", value=1), flush(1))
     assert code(only_repair(capture)[0]) == ["compute->Signal(other, 1);"]
+
+
+def test_progress_moves_within_a_trial(trials):
+    reports = []
+    find_repair(
+        play(execute("a", DRAW), a_memory.Reset()), 0, progress=lambda _, done, total: reports.append(done / total)
+    )
+    assert len(set(reports)) > 2 * trials.call_count
+    assert 0 == min(reports) < max(reports) <= 1
 
 
 def test_the_last_call_of_another_thread():

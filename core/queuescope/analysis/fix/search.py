@@ -84,12 +84,17 @@ class Search:
             distinct.setdefault(frozenset(proposal.patch.edits), proposal)
         self._total += len(distinct)
         for proposal in distinct.values():
-            self._progress(f"Trying repairs for {self._baseline.finding.rule}", self.tried, self._total)
-            self.tried += 1
+            self._report("", 0, 1)
             calls, rows = proposal.patch.apply()
-            capture, source = simulate_like(trial.capture, calls, self._options), pick(trial.source, rows)
+            capture, source = simulate_like(trial.capture, calls, self._options, self._report), pick(trial.source, rows)
+            self.tried += 1
             made = (*trial.made, (proposal, trial.source))
             yield _Trial(made, capture, source, self._baseline.judge(capture, source))
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        """Of a trial, which can take a minute. Checking is about its second half."""
+        share = (self.tried + (done / max(total, 1) + (stage == "Checking")) / 2) / self._total
+        self._progress(f"Trying repairs for {self._baseline.finding.rule}", int(1000 * share), 1000)
 
     def _rank(self, trial: _Trial) -> tuple[int, ...]:
         cost = Cost.between(self._baseline.capture, trial.capture)
