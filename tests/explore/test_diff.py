@@ -57,6 +57,13 @@ def test_alignment_is_the_best_if_no_entry_repeats(seed):
     assert sum(run[2] for run in common_runs(a, b)) == longest_common(a, b)
 
 
+def test_alignment_sees_past_many_new_entries_though_entries_repeat():
+    passes = [entry for name in range(1, 201) for entry in (name, 0)]
+    assert sum(run[2] for run in common_runs(passes[120:], passes)) == 280
+    assert sum(run[2] for run in common_runs(passes, passes[120:] + passes[:120])) == 280
+    assert sum(run[2] for run in common_runs([1, 2, 2] * 50, [1] * 70 + [1, 2, 2] * 50)) == 150
+
+
 def test_only_the_lists_of_a_block_that_moves_far_are_reordered():
     def submitted(names):
         return run(call("ExecuteCommandLists", "gfx", lists=names), partial=True)

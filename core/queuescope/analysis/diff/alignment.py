@@ -1,7 +1,7 @@
 """Lines up two sequences, in time that grows with their length and not with its square."""
 
 from bisect import bisect_left
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 _HORIZON = 48
@@ -20,25 +20,39 @@ def common_runs(a: Sequence[int], b: Sequence[int]) -> list[_Run]:
     nearby = list(_greedy(a, b))
     if len(a) + len(b) - 2 * _kept(nearby) <= _HORIZON:
         return nearby
-    return max(nearby, _in_turn(a, b), key=_kept)
+    once = {entry for entry, count in Counter(a).items() if count == 1}
+    once &= {entry for entry, count in Counter(b).items() if count == 1}
+    from_end = [(len(a) - x - size, len(b) - y - size, size) for x, y, size in _greedy(a[::-1], b[::-1])][::-1]
+    return max(nearby, *(_filled(a, b, _in_turn(a, b, each)) for each in (once, set(a))), from_end, key=_kept)
 
 
 def _kept(runs: list[_Run]) -> int:
     return sum(run[2] for run in runs)
 
 
-def _in_turn(a: Sequence[int], b: Sequence[int]) -> list[_Run]:
-    """Pairs the nth time that an entry stands in each, and keeps the most pairs that do not cross."""
+def _in_turn(a: Sequence[int], b: Sequence[int], entries: set[int]) -> list[_Run]:
+    """Pairs the nth time that one of these entries stands in each, and keeps the most pairs that do not cross."""
     places: defaultdict[int, deque[int]] = defaultdict(deque)
     for y, entry in enumerate(b):
         places[entry].append(y)
     # By length, the path that ends earliest in `b`.
     paths: list[_Path] = []
     for x, entry in enumerate(a):
-        if places[entry]:
+        if entry in entries and places[entry]:
             length = bisect_left(paths, y := places[entry].popleft(), key=lambda path: path[0][1])
             paths[length : length + 1] = [((x, y, 1), paths[length - 1] if length else None)]
     return _runs_of(paths[-1] if paths else None)
+
+
+def _filled(a: Sequence[int], b: Sequence[int], anchors: list[_Run]) -> list[_Run]:
+    """With what is the same between them."""
+    runs: list[_Run] = []
+    x = y = 0
+    for anchor in (*anchors, (len(a), len(b), 0)):
+        runs += [(x + at_a, y + at_b, size) for at_a, at_b, size in _greedy(a[x : anchor[0]], b[y : anchor[1]])]
+        runs.append(anchor)
+        x, y = anchor[0] + anchor[2], anchor[1] + anchor[2]
+    return runs[:-1]
 
 
 def _greedy(a: Sequence[int], b: Sequence[int]) -> Iterator[_Run]:
