@@ -41,6 +41,16 @@ def busy_log(path):
     return write_log(path, *lines, order="free")
 
 
+def test_findings_of_one_reordering_share_a_witness(tmp_path):
+    names = ["sky", "sea", "sand"]
+    worker = on("worker", call("WaitFor", event="go"), *locked(*(call("Close", name) for name in names)))
+    main = locked(*(call("ExecuteCommandLists", "gfx", lists=[name], at=f"{name}.cpp:1") for name in names))
+    lines = [QUEUE, *(line for name in names for line in new_list(name)), call("Notify", event="go"), *worker, *main]
+    errors = explore(write_log(tmp_path / "log.jsonl", *lines, order="free")).errors
+    assert len({each.index for each in errors}) == 3
+    assert len({id(each.witness) for each in errors}) == 1
+
+
 @pytest.mark.parametrize("path", FREE_CASES, ids=lambda path: path.stem)
 def test_every_free_case_is_covered_and_keeps_its_own_findings(path):
     result = explore(path)

@@ -96,7 +96,6 @@ class _Explorer:
         self._allowed = budget.seconds / 2
         self._stage = "Exploring", 0, 0
         self._search = Search(program.runner)
-        self._witnesses = Witnesses(program, self._report, self._in_time)
         self._schedules = 1
         self._length = len(program.given.calls)
         self._notes: dict[str, None] = {}
@@ -177,8 +176,9 @@ class _Explorer:
 
     def _take(self, sample: Sample) -> None:
         self._schedules += 1
+        witnesses = Witnesses(self._program, sample.plan, self._search.caution, self._report, self._in_time)
         for marks in [marks for marks in sample.marks if self._known.isdisjoint(marks)]:
-            if shown := self._witnesses.of(sample.plan, self._search.caution, marks):
+            if shown := witnesses.of(marks):
                 self._keep(*shown, marks)
             else:
                 self._notes[_ERRATIC] = None

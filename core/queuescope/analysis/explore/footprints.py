@@ -23,6 +23,7 @@ from queuescope.analysis.explore.steps import (
     contents_of,
     itself,
     merge,
+    objects_in,
     value_of,
 )
 from queuescope.analysis.explore.uses import WRITES, Uses, uses_of
@@ -49,6 +50,8 @@ class Footprints:
         self.stray_unlock = False
         self._recorded: defaultdict[Recording, Uses] = defaultdict(Uses)
         self._event_users: dict[int, Thread] = {}
+        self._only_fence: dict[int, int] = {}
+        """By event. NONE once it has had two."""
         self._round: dict[Thread, tuple[Collection[int], int]] = {}
         self._found: Footprint = {}
 
@@ -131,12 +134,27 @@ class Footprints:
             self._use(value_of(self._on), READ)
         if isinstance(form, v.SetEventOnCompletion | v.WaitForSingleObject | v.ResetEvent) and form.event != NONE:
             self._use(itself(form.event), WRITE)
-            if isinstance(form, v.SetEventOnCompletion):
-                self.gpu.events[self._on].add(form.event)
+            self._tie_to_fences(form.event, self._on if isinstance(form, v.SetEventOnCompletion) else NONE)
             # With one thread and one registration at a time, an event is no more than a wait for the fence.
             piles_up = w.events[form.event].untaken and not isinstance(form, v.WaitForSingleObject)
             if piles_up or self._event_users.setdefault(form.event, thread) is not thread:
                 self.gpu.timing_matters = True
+
+    def _tie_to_fences(self, event: int, fence: int) -> None:
+        """Makes an event's calls conflict with its fences' signals. `fence` is one that it is now registered with.
+
+        There may be an event for each wait, or a fence for each upload. So an event with one fence reads that, and an
+        event with several is written by their signals.
+        """
+        if fence != NONE:
+            self._only_fence.setdefault(event, fence)
+        only = self._only_fence.get(event, NONE)
+        if only != NONE and self._caution.gpu:
+            self._use(value_of(only), READ)
+        if fence not in (NONE, only):
+            self._only_fence[event] = NONE
+            for each in {fence, only} - {NONE}:
+                self.gpu.events[each].add(event)
 
     def _before_queue_call(self, form: v.Present | v.Suspend | v.Resume) -> None:
         w = self._world
@@ -196,9 +214,12 @@ class Footprints:
                 self._use(PENDING, ADD)
             if execution.hold or uses.indirect:
                 self._use(LATE_REFERENCES, ADD)
-            for buffer, chain in self._world.back_buffers.items():
-                if execution.hold or uses.indirect or itself(buffer) in uses.named:
-                    self._use(itself(chain.id), READ)
+                chains = list(self._world.chains.values())
+            else:
+                buffers = self._world.back_buffers
+                chains = [buffers[obj] for obj in objects_in(uses.named) if obj in buffers]
+            for chain in chains:
+                self._use(itself(chain.id), READ)
 
     def _use_memory_of(self, recording: Recording, mode: int) -> None:
         self._use(itself(recording.list), mode)

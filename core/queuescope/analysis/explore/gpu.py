@@ -32,7 +32,7 @@ class Gpu:
         self.packets: defaultdict[int, Uses] = defaultdict(Uses)
         """By buffer."""
         self.events: defaultdict[int, set[int]] = defaultdict(set)
-        """By fence, those that have been registered with it."""
+        """By fence, those that have been registered with it and with another."""
         self.busy: dict[Queue, None] = {}
         """The queues that have been called since they were last seen idle."""
         self._done: defaultdict[Queue, int] = defaultdict(int)

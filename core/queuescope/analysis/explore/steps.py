@@ -24,6 +24,11 @@ def itself(obj: int) -> int:
     return 3 * obj
 
 
+def objects_in(footprint: Footprint) -> list[int]:
+    """Those whose `itself` it has."""
+    return [key // 3 for key in footprint if key >= 0 and not key % 3]
+
+
 def value_of(obj: int) -> int:
     """A fence's value, a resource's state, a mutex's holder, or the order of an event's notifications."""
     return 3 * obj + 1

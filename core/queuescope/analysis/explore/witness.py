@@ -1,7 +1,7 @@
 """Turns a schedule that shows a finding into one that a person can follow, and says which reordering decides it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
@@ -26,6 +26,9 @@ from queuescope.progress import Progress
 
 _PREEMPTED = "preempted"
 _MARGIN_NS = 1000
+
+_Rows = dict[Hashable, int]
+"""For each mark, the first row of `marks_of` that has it."""
 
 
 @dataclass(frozen=True)
@@ -58,31 +61,42 @@ class _Run(NamedTuple):
 
 
 class Witnesses:
-    def __init__(self, program: Program, progress: Progress, in_time: Callable[[], bool]) -> None:
-        self._program, self._progress, self._in_time = program, progress, in_time
+    """Those of one plan. Findings that the same departure brings out share theirs."""
 
-    def of(self, plan: Plan, caution: Caution, marks: Marks) -> tuple[Witness, int] | None:
+    def __init__(
+        self, program: Program, plan: Plan, caution: Caution, progress: Progress, in_time: Callable[[], bool]
+    ) -> None:
+        self._program, self._caution, self._progress, self._in_time = program, caution, progress, in_time
+        self._departures = sorted(plan.items())
+        self._shown: dict[int, _Rows] = {}
+        """By how many departures are made."""
+        self._made: dict[tuple[int, int], tuple[Witness, _Rows]] = {}
+
+    def of(self, marks: Marks) -> tuple[Witness, int] | None:
         """Also gives the row of `marks_of` that shows `marks`. None if the plan does not give the same run twice.
 
         The plan is cut after its first departure that brings the finding out, which bisection finds.
         """
-        departures = sorted(plan.items())
-
-        def run(count: int) -> _Run:
-            walk = self._program.runner.walk(Replay(dict(departures[:count])), caution, self._progress)
-            assert walk.calls is not None
-            return _Run(walk, walk.calls)
-
-        clean, faulty = 0, len(departures)
-        while faulty - clean > 1 and self._in_time():
-            middle = (clean + faulty) // 2
-            if _row_of(marks, self._simulate(run(middle).calls)) == NONE:
+        clean, faulty = 0, len(self._departures)
+        while faulty - clean > 1 and ((middle := (clean + faulty) // 2) in self._shown or self._in_time()):
+            if middle not in self._shown:
+                self._shown[middle] = _rows_of(self._simulate(self._run(middle).calls))
+            if marks.isdisjoint(self._shown[middle]):
                 clean = middle
             else:
                 faulty = middle
-        witness = self._witness(run(clean), run(faulty), departures[clean][0] if departures else 0)
-        row = _row_of(marks, witness.capture)
+        if (clean, faulty) not in self._made:
+            parting = self._departures[clean][0] if self._departures else 0
+            witness = self._witness(self._run(clean), self._run(faulty), parting)
+            self._made[clean, faulty] = witness, _rows_of(witness.capture)
+        witness, rows = self._made[clean, faulty]
+        row = min((rows[mark] for mark in marks if mark in rows), default=NONE)
         return None if row == NONE else (witness, row)
+
+    def _run(self, count: int) -> _Run:
+        walk = self._program.runner.walk(Replay(dict(self._departures[:count])), self._caution, self._progress)
+        assert walk.calls is not None
+        return _Run(walk, walk.calls)
 
     def _simulate(self, calls: Calls) -> Capture:
         return self._program.simulate(calls, self._progress)
@@ -103,8 +117,8 @@ class Witnesses:
         return Witness(capture, text, early, overtaken)
 
 
-def _row_of(marks: Marks, capture: Capture) -> int:
-    return next((row for row, own in enumerate(marks_of(capture)) if own & marks), NONE)
+def _rows_of(capture: Capture) -> _Rows:
+    return {mark: row for row, own in reversed(list(enumerate(marks_of(capture)))) for mark in own}
 
 
 def _decisive(clean: _Run, faulty: _Run, parting: int, progress: Progress) -> tuple[str, int, int]:
