@@ -133,6 +133,17 @@ def test_a_signal_written_after_another_thread_saw_it_is_moved_ahead(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("value", "moved"), [(1, True), (2, False)])
+def test_a_signal_written_much_later_is_moved_only_if_its_value_was_the_one_seen(tmp_path, value, moved):
+    capture = Gfxr()
+    capture.poll(1, thread=2)
+    capture.fence(9)
+    for other in range(1, 100):
+        capture.wait(other, fence=9)
+    capture.signal(value, thread=3)
+    assert (".Signal" in texts(read_calls(capture.save(tmp_path)))[-1]) != moved
+
+
 def test_a_wait_on_a_shared_fence_needs_no_signaller(tmp_path):
     capture = Gfxr()
     capture.fence(9, flags=1)

@@ -5,17 +5,24 @@ first place at which each wait can end, so that no inferred call blocks a progra
 """
 
 import heapq
+from bisect import bisect_right
 from collections import defaultdict, deque
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
+from queuescope.arrays import changes, stable_order
 from queuescope.calls import vocabulary as v
 from queuescope.columns import NONE, Ints
 from queuescope.readers.direct3d.transcript import INFERRED, Place, Transcript
 
 _LOOK_AHEAD = 64
-"""How many fence calls of other threads may return while one `Signal` is under way."""
+"""How many fence calls of other threads may return while one `Signal` is under way.
+
+Any number may if it gives exactly the value that was seen.
+"""
 
 
 class Act(Enum):
@@ -48,6 +55,8 @@ class Fences:
         """Rows that saw a value which the fence, run ahead, has already gone back from."""
         self._out = out
         self._calls: list[FenceCall] = []
+        self._signals: dict[tuple[int, int], list[int]] = {}
+        """By fence and value, their places in `_calls`."""
         self._hoisted: set[int] = set()
         self._peaks: defaultdict[int, int] = defaultdict(int)
         self._backlogs: defaultdict[int, deque[FenceCall]] = defaultdict(deque)
@@ -59,6 +68,8 @@ class Fences:
         self._expected: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
 
     def note(self, act: Act, fence: int, value: int, queue: int, row: int, place: Place) -> None:
+        if act is Act.SIGNAL:
+            self._signals.setdefault((fence, value), []).append(len(self._calls))
         self._calls.append(FenceCall(act, fence, value, queue, row, place))
 
     def submit(self, name: str, queue: int, fence: int, value: int, place: Place) -> None:
@@ -70,7 +81,6 @@ class Fences:
         """Add and move rows. `finished` says that all the work is known to have run."""
         self._recorded = len(self._out.builder)
         self._peaks.update(self.values)
-        signalled = {(call.fence, call.value) for call in self._calls if call.act is Act.SIGNAL}
         for index, call in enumerate(self._calls):
             if call.act is Act.SEEN:
                 self._account_for(index)
@@ -78,7 +88,7 @@ class Fences:
                 heapq.heappush(self._expected[call.fence], (call.value, index))
                 self._set(call.fence, self.values[call.fence], call.row + 1)
             elif index not in self._hoisted:
-                outside = call.fence in self.open_to_others and (call.fence, call.value) not in signalled
+                outside = call.fence in self.open_to_others and (call.fence, call.value) not in self._signals
                 if outside and self.values[call.fence] < call.value and self._queued_signal(call) is None:
                     self._assume_signal(call, call)
                 self._issue(call, call.row + 1)
@@ -162,9 +172,12 @@ class Fences:
     def _hoist_signal(self, wait: FenceCall, index: int) -> bool:
         """Calls are written when they return, so another thread can see a signal's effect before the signal."""
         seen = self._calls[index]
-        for later, call in enumerate(self._calls[index + 1 : index + _LOOK_AHEAD], index + 1):
+        exact = self._signals.get((wait.fence, wait.value), [])
+        at = bisect_right(exact, index)
+        for later in (*range(index + 1, min(index + _LOOK_AHEAD, len(self._calls))), *exact[at : at + 1]):
+            call = self._calls[later]
             satisfies = call.act is Act.SIGNAL and call.fence == wait.fence and call.value >= wait.value
-            if satisfies and later not in self._hoisted and self._idle(call.place.thread, seen.row, call.row):
+            if satisfies and later not in self._hoisted and self._before_on_thread[call.row] < seen.row:
                 self._hoisted.add(later)
                 self._out.move(call.row, seen.row)
                 self._issue(call, seen.row)
@@ -187,9 +200,10 @@ class Fences:
         self.inferred_waits += 1
         self._out.move(self._out.add(v.WaitForValue(call.value), call.fence, call.place, INFERRED), before)
 
-    def _idle(self, thread: int, first: int, end: int) -> bool:
-        return not (self._threads[first:end] == thread).any()
-
     @cached_property
-    def _threads(self) -> Ints:
-        return self._out.so_far().thread
+    def _before_on_thread(self) -> Ints:
+        """Per row, its thread's row before it, or NONE."""
+        threads = self._out.so_far().thread
+        order, before = stable_order(threads), np.empty(len(threads), np.int64)
+        before[order] = np.where(changes(threads[order]), NONE, np.roll(order, 1))
+        return before

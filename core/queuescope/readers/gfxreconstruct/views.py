@@ -9,8 +9,8 @@ from queuescope.readers.gfxreconstruct.handlers import Handler, Handlers, Method
 
 _MOST_TARGETS = 8
 _VIEW_HEAP_TYPES = (2, 3)
-_FIRST_ALLOWANCE, _ALLOWANCE_PER_CALL = 2**18, 64
-"""How many views may be copied in all, so that a few bytes cannot ask for minutes of work."""
+_MOST_COPIED = 2**18
+"""By one call."""
 
 TARGETS_LAYOUT = "u32 Count; Rtv[] pRenderTargetDescriptors; u32 IsRange; Dsv? pDepthStencilDescriptor"
 
@@ -24,7 +24,7 @@ class Views:
     def __init__(self, out: Transcript) -> None:
         self._out = out
         self._resources: dict[tuple[int, int], int] = {}
-        self._allowance = _FIRST_ALLOWANCE
+        self._copied = 0
         self.version = 0
         """It changes whenever a descriptor does."""
 
@@ -61,11 +61,11 @@ class Views:
         )
 
     def _copy(self, call: Method, destinations: Iterator[tuple[int, int]], sources: Iterator[tuple[int, int]]) -> None:
-        self._allowance += _ALLOWANCE_PER_CALL
-        pairs = list(islice(zip(destinations, sources, strict=False), self._allowance + 1))
-        self._allowance -= len(pairs)
-        if self._allowance < 0:
+        pairs = list(islice(zip(destinations, sources, strict=False), _MOST_COPIED + 1))
+        if len(pairs) > _MOST_COPIED:
             raise Misfit("it copies more render-target views than any real program")
+        self._copied += len(pairs)
+        self._out.limits.check("max_calls", self._copied, f"the capture copies at least {self._copied:,} views")
         copied = ((to, self._resources.get(source, 0)) for to, source in pairs)
         self._store(call, {to: resource for to, resource in copied if resource or to in self._resources})
 
