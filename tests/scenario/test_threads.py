@@ -3,6 +3,7 @@ import pytest
 
 from queuescope.calls import vocabulary as v
 from queuescope.capture.enums import Status
+from queuescope.limits import Limits
 from queuescope.scenario import DIRECT, MS, Chooser, HResult, scenario
 
 
@@ -159,6 +160,21 @@ def test_a_thread_that_gives_up_polling_does_not_make_the_others_start_again(mon
     capture = main.run()
     assert set(rules(capture)) == {"deadlock"}
     assert len(capture.calls) < 8 * 110
+
+
+@pytest.mark.parametrize(("steps", "expected"), [(300, []), (10**9, ["deadlock"])])
+def test_a_polling_loop_that_counts_may_end_by_itself(monkeypatch, steps, expected):
+    monkeypatch.setattr("queuescope.scenario.recorder.MAX_POLLS", 50)
+
+    @scenario("pc")
+    def main(device):
+        cancelled = device.CreateFence("cancelled")
+        for _ in range(steps):
+            if cancelled.GetCompletedValue():
+                break
+            device.Work(1000)
+
+    assert rules(main.run(limits=Limits(max_scenario_calls=2000))) == expected
 
 
 def test_polling_between_other_calls_is_never_taken_for_a_hang():

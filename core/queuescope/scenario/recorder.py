@@ -19,7 +19,7 @@ from queuescope.progress import Progress
 from queuescope.scenario.checking import checked
 from queuescope.scenario.choosing import Chooser, Stepper
 from queuescope.scenario.scheduler import Scheduler
-from queuescope.scenario.sites import Site, Sites
+from queuescope.scenario.sites import Site, Sites, have_changed, variables
 from queuescope.scenario.thread_names import ThreadNames
 from queuescope.sim.live import Live
 
@@ -72,6 +72,7 @@ class Recorder:
         self._extras: dict[Extra, int] = {(): NONE}
         self._starts: dict[int, Site] = {}
         self._polls: dict[tuple[int, int], tuple[int, int, int]] = {}
+        self._variables: dict[int, list[object]] = {}
         self._idle_calls = 0
         self._newest: dict[tuple[Kind, str], int] = {}
         self._indexed = 0
@@ -137,6 +138,8 @@ class Recorder:
         again = when == progress
         value = self.live.fence_value(fence) if again else self._polled_value(fence, task.thread)
         repeats = repeats + 1 if again and value == seen else 0
+        if repeats >= MAX_POLLS - 1 and self._is_counting(task.thread, first=repeats < MAX_POLLS):
+            repeats = 1
         self._polls[task.thread, fence] = value, progress, repeats
         if repeats >= MAX_POLLS:
             del self._polls[task.thread, fence]
@@ -185,6 +188,12 @@ class Recorder:
 
     def site(self) -> Site:
         return self.sites.here() or self._starts[self.scheduler.current.thread]
+
+    def _is_counting(self, thread: int, *, first: bool) -> bool:
+        """Whether a polling loop's variables change, so that it may end by itself. It is given half of the budget."""
+        before, self._variables[thread] = self._variables.get(thread, []), variables()
+        has_time = 2 * len(self.builder) < self._limits.max_scenario_calls
+        return not first and has_time and have_changed(before, self._variables[thread])
 
     def _polled_value(self, fence: int, thread: int) -> int:
         # The default is the newest value, and the list grows for as long as the thread proves nothing.

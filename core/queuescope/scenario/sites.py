@@ -1,9 +1,10 @@
-"""Where in the user's code a call was made."""
+"""Where in the user's code a call was made, and how far that code has got."""
 
 import linecache
 import sys
 from collections.abc import Callable
 from pathlib import PurePath
+from traceback import walk_stack
 from types import CodeType, FrameType
 
 Site = tuple[int, int]
@@ -44,3 +45,16 @@ class Sites:
             linecache.checkcache(path)
             self._names[path], self.sources[name] = name, "".join(linecache.getlines(path))
         return self._names[path]
+
+
+def variables() -> list[object]:
+    """The values of the local variables of this thread's callers outside this package."""
+    frames = (frame for frame, _ in walk_stack(sys._getframe()) if frame.f_globals.get("__package__") != __package__)
+    return [value for frame in frames for value in frame.f_locals.values()]
+
+
+def have_changed(before: list[object], now: list[object]) -> bool:
+    """Of `variables`. It calls none of the user's comparisons."""
+    return len(before) != len(now) or any(
+        a is not b and not (type(a) is type(b) is int and a == b) for a, b in zip(before, now, strict=True)
+    )
