@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,13 +15,14 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 from queuescope_app.background.jobs import Background
 
 if TYPE_CHECKING:
+    from queuescope_app.panels.breakpoints import BreakpointsPanel
     from queuescope_app.window.main_window import MainWindow
     from queuescope_app.window.prompts import Prompt
 
 _LEFT_OUT = ("open", "save", "save_as", "quit", "close", "export_image", "copy_image")
 _PATIENCE = 3
 """In seconds. Work that is done in another process is then cancelled, unless its result is shown in this one."""
-_AWAITED = ("reload", "compare", "minimize")
+_AWAITED = ("reload", "by_execution", "by_recording", "compare", "minimize")
 _TICKS = 20
 """For whatever a command leaves to timers."""
 
@@ -37,6 +39,7 @@ def scripts(window: MainWindow, folder: Path) -> Iterator[tuple[str, Iterator[No
             yield name, _use(window, name, folder)
         window.tabs.setCurrentWidget(document)
         window.workspace.playback.pause()
+    yield "breakpoints", _never_met(window, folder)
     del document
     yield "close", _close(window)
 
@@ -53,13 +56,35 @@ def _use(window: MainWindow, name: str, folder: Path) -> Iterator[None]:
         prompt = cast("Prompt", QApplication.activeModalWidget())
         prompt.field.setText(str(folder / name))
         prompt.accept()
+    yield from _finish(window, math.inf if name in _AWAITED else _PATIENCE)
+    _dismiss(window)
+    yield from _rest()
+
+
+def _never_met(window: MainWindow, folder: Path) -> Iterator[None]:
+    """Searches that go through the whole run, and a reload that has them to carry over."""
+    window.workspace.go_to("breakpoints")
+    panel = cast("BreakpointsPanel", window.workspace.docks["breakpoints"].widget())
+    panel.kind.setCurrentText("Filter")
+    for text in ("+Draw +$parent(nowhere)", "CreateFence", "+Create +$event(1:50)"):
+        panel.target.setText(text)
+        panel.add_button.click()
+        yield from _finish(window, math.inf)
+    window.session.breakpoints.set_stop_at_findings(False)
+    window.session.seek(len(window.session.capture.steps) // 9)
+    window.toolbar.find_field.setText("+Draw +$parent(nowhere)")
+    window.workspace.tree.filter_by("+1 -77")
+    yield from _finish(window, math.inf)
+    for name in ("run", "run_back", "find_next", "by_recording", "reload", "by_execution"):
+        yield from _use(window, name, folder)
+
+
+def _finish(window: MainWindow, patience: float) -> Iterator[None]:
     began = time.monotonic()
     while running := [each for each in window.findChildren(Background) if each.running]:
-        if name not in _AWAITED and time.monotonic() > began + _PATIENCE:
+        if time.monotonic() > began + patience:
             running[0].cancel()
         yield from _rest()
-    yield from _rest()
-    _dismiss(window)
     yield from _rest()
 
 

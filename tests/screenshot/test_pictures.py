@@ -180,7 +180,7 @@ def test_a_png_carries_its_view(qapp, tmp_path):
     save_picture(session, Picture(), tmp_path / "view.png")
 
     saved, other = read_view(tmp_path / "view.png"), Session(session.capture)
-    saved.restore(other)
+    other.restore(saved.snapshot)
     assert saved.digest == session.capture.calls.origin.digest
     assert other.snapshot() == session.snapshot()
     assert (other.step, other.selected, other.view.start) == (session.step, session.selected, 1234)

@@ -95,7 +95,7 @@ def test_find_goes_from_match_to_match(reader):
 @pytest.mark.parametrize("in_background", [False, True])
 def test_the_filter_applies_as_it_is_typed_and_explains_itself(reader, monkeypatch, in_background):
     if in_background:
-        monkeypatch.setattr("queuescope_app.window.tree_pane._FILTERED_AT_ONCE", 0)
+        monkeypatch.setattr("queuescope_app.background.searching._SEARCHED_AT_ONCE", 0)
     pane = reader.window.workspace.tree
     reader.press("Ctrl+Shift+F")
     reader.type("barrel")

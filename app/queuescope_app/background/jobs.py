@@ -117,7 +117,13 @@ class Task(Background):
         super().__init__(parent)
         self._reports: SimpleQueue[Progressed | Succeeded | Failed] = SimpleQueue()
         self._cancelled = threading.Event()
-        threading.Thread(target=_run, args=(function, arguments, self._reports, self._cancelled)).start()
+        self._thread = threading.Thread(target=_run, args=(function, arguments, self._reports, self._cancelled))
+        self._thread.start()
+
+    def wait(self, seconds: float) -> None:
+        """If it ends within this time, its signals are emitted before this returns."""
+        self._thread.join(seconds)
+        self._poll()
 
     def _receive(self) -> Progressed | Succeeded | Failed | None:
         return None if self._reports.empty() else self._reports.get()

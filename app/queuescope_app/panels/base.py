@@ -29,6 +29,8 @@ def button(text: str, name: str) -> QToolButton:
 class Panel(QWidget):
     wanted = Signal()
     """This panel is the one that answers what was just selected."""
+    working = Signal(QWidget)
+    """With the strip that shows its work."""
 
     def __init__(self, session: Session, title: str, *notifiers: Notifier) -> None:
         super().__init__()

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
 
 from queuescope.debug.breakpoints import KINDS, BreakKind, Breakpoint, breakpoint_text, suggestions, typed_breakpoint
 from queuescope.debug.session import Session
-from queuescope.errors import InputError
 from queuescope_app import theme
+from queuescope_app.background.searching import Searcher
 from queuescope_app.panels.base import Panel, button, named
 from queuescope_app.panels.item_list import ItemList
 
@@ -48,6 +48,10 @@ class BreakpointsPanel(Panel):
         self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.target.setCompleter(self._completer)
         self._suggested: BreakKind | None = None
+        self._searcher = Searcher(self, session)
+        self._searcher.working.connect(self.working)
+        self._searcher.refused.connect(self.problem.setText)
+        self._searcher.refused.connect(self.problem.show)
         self.kind.currentIndexChanged.connect(self.invalidate)
         self.target.textEdited.connect(self.problem.hide)
         self.target.returnPressed.connect(self._add)
@@ -77,14 +81,19 @@ class BreakpointsPanel(Panel):
         return list(KINDS)[self.kind.currentIndex()]
 
     def _add(self) -> None:
-        try:
-            self.session.breakpoints.add(typed_breakpoint(self.session.capture, self._kind(), self.target.text()))
-        except InputError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
-        else:
+        session, kind, text = self.session, self._kind(), self.target.text()
+
+        def prepare() -> Breakpoint:
+            session.breakpoints.prepare(point := typed_breakpoint(session.capture, kind, text))
+            return point
+
+        def add(point: Breakpoint) -> None:
+            session.breakpoints.add(point)
             self.problem.hide()
-            self.target.clear()
+            if self.target.text() == text:
+                self.target.clear()
+
+        self._searcher.search(f"Breakpoint on {kind} {text}", prepare, add)
 
     def _remove(self) -> None:
         if self._points:

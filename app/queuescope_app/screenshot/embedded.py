@@ -18,9 +18,6 @@ class SavedView(msgspec.Struct, frozen=True):
     """Of the input, as its `Origin` has them. The name is only ever shown, never opened."""
     snapshot: Snapshot
 
-    def restore(self, session: Session) -> None:
-        session.restore(self.snapshot)
-
 
 def embed_view(image: QImage, session: Session) -> None:
     origin = session.capture.calls.origin

@@ -89,14 +89,30 @@ def _do(
     return Command(name, text, run, when, keys, icon, checked)
 
 
-def _move(move: Callable[..., bool], nothing: str, *, backwards: bool = False) -> Run:
+def _move(
+    name: str,
+    text: str,
+    move: Callable[[Session], bool],
+    nothing: str,
+    *keys: str,
+    when: Test = _ready,
+    icon: str = "",
+) -> "Command[MainWindow]":
     """One of the session's moves, with what to say if there is nowhere to go."""
 
     def run(w: "MainWindow") -> None:
-        if not move(w.session, backwards) and not w.session.stop_reason:
-            w.say(nothing)
+        def in_vain() -> None:
+            if not session.stop_reason:
+                w.say(nothing)
 
-    return run
+        session = w.session
+        w.workspace.mover.move(text.replace("&", ""), move, in_vain)
+
+    return _do(name, text, run, *keys, when=when, icon=icon)
+
+
+def _back(move: Callable[[Session, bool], bool]) -> Callable[[Session], bool]:
+    return lambda session: move(session, True)
 
 
 def _preference(name: str, text: str, *keys: str) -> "Command[MainWindow]":
@@ -131,7 +147,9 @@ def _bookmark(number: int) -> "Command[MainWindow]":
 
 
 def _deselect(w: "MainWindow") -> None:
-    if w.session.view.marked:
+    if w.workspace.mover.busy:
+        w.workspace.mover.cancel()
+    elif w.session.view.marked:
         w.session.view.unmark()
     else:
         w.session.deselect()
@@ -140,11 +158,6 @@ def _deselect(w: "MainWindow") -> None:
 def _step_selected_lane(w: "MainWindow") -> None:
     session = w.session
     session.set_lane(session.capture.lane_of(session.selected) if session.lane == NONE else NONE)
-
-
-def _run_to_selection(w: "MainWindow") -> None:
-    if not w.session.run_to_selection():
-        w.say("The selected event never ran")
 
 
 def _clear_breakpoints(w: "MainWindow") -> None:
@@ -222,16 +235,16 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _do("previous_occurrence", "Previous time that it happened", lambda w: w.session.next_occurrence(True),
             "Ctrl+Shift+F8", when=_repeated),
         None,
-        _do("next_action", "Next &action", _move(Session.next_action, "There is no later action"), "Ctrl+Right"),
-        _do("previous_action", "Previous action",
-            _move(Session.next_action, "There is no earlier action", backwards=True), "Ctrl+Left"),
-        _do("next_in_lane", "Next in lan&e", _move(Session.next_in_lane, "Nothing follows in this lane"), ".",
+        _move("next_action", "Next &action", Session.next_action, "There is no later action", "Ctrl+Right"),
+        _move("previous_action", "Previous action", _back(Session.next_action),
+            "There is no earlier action", "Ctrl+Left"),
+        _move("next_in_lane", "Next in lan&e", Session.next_in_lane, "Nothing follows in this lane", ".",
             when=_selected),
-        _do("previous_in_lane", "Previous in lane",
-            _move(Session.next_in_lane, "Nothing comes before in this lane", backwards=True), ",", when=_selected),
-        _do("follow_arrow", "Follow a&rrow forward", _move(Session.follow_arrow, "No arrow starts here"), "]",
+        _move("previous_in_lane", "Previous in lane", _back(Session.next_in_lane),
+            "Nothing comes before in this lane", ",", when=_selected),
+        _move("follow_arrow", "Follow a&rrow forward", Session.follow_arrow, "No arrow starts here", "]",
             when=_selected),
-        _do("follow_arrow_back", "Follow arrow back", _move(Session.follow_arrow, "No arrow ends here", backwards=True),
+        _move("follow_arrow_back", "Follow arrow back", _back(Session.follow_arrow), "No arrow ends here",
             "[", when=_selected),
         None,
         _do("bookmark", "Toggle book&mark", lambda w: w.toggle_bookmark(), "Ctrl+B", when=_selected, icon="bookmark"),
@@ -246,22 +259,23 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         )),
     )),
     Menu("&Debug", (
-        _do("run", "&Run to the next breakpoint or finding", lambda w: w.session.run(), "F5", icon="debug-continue"),
-        _do("run_back", "Run back&wards", lambda w: w.session.run(True), "Shift+F5", icon="debug-reverse-continue"),
-        _do("run_to_selection", "Run to &selection", _run_to_selection, "Ctrl+F10", when=_selected),
+        _move("run", "&Run to the next breakpoint or finding", Session.run, _LAST, "F5", icon="debug-continue"),
+        _move("run_back", "Run back&wards", _back(Session.run), _FIRST, "Shift+F5", icon="debug-reverse-continue"),
+        _move("run_to_selection", "Run to &selection", Session.run_to_selection, "The selected event never ran",
+            "Ctrl+F10", when=_selected),
         _do("play", "&Play or pause", lambda w: w.workspace.playback.toggle(), "Space", icon="play-circle"),
         _do("restart", "Go to the st&art", lambda w: w.session.restart(), "Ctrl+Shift+F5", icon="debug-restart"),
         _do("finish", "Go to the &end", lambda w: w.session.finish(), "Ctrl+End"),
         None,
-        _do("step_over", "Step &over", _move(Session.step_over, _LAST), "F10", icon="debug-step-over"),
-        _do("step_into", "Step &into", _move(Session.step_into, _LAST), "F11", icon="debug-step-into"),
-        _do("step_out", "Step ou&t", _move(Session.step_out, "There is nothing to step out of"), "Shift+F11",
+        _move("step_over", "Step &over", Session.step_over, _LAST, "F10", icon="debug-step-over"),
+        _move("step_into", "Step &into", Session.step_into, _LAST, "F11", icon="debug-step-into"),
+        _move("step_out", "Step ou&t", Session.step_out, "There is nothing to step out of", "Shift+F11",
             icon="debug-step-out"),
-        _do("back_over", "Step &back over", _move(Session.step_over, _FIRST, backwards=True), "Shift+F10",
+        _move("back_over", "Step &back over", _back(Session.step_over), _FIRST, "Shift+F10",
             icon="debug-step-back"),
-        _do("back_into", "Step ba&ck into", _move(Session.step_into, _FIRST, backwards=True), "Ctrl+Shift+F11",
+        _move("back_into", "Step ba&ck into", _back(Session.step_into), _FIRST, "Ctrl+Shift+F11",
             "Ctrl+F11"),
-        _do("back_out", "Step back o&ut", _move(Session.step_out, "There is nothing to step out of", backwards=True)),
+        _move("back_out", "Step back o&ut", _back(Session.step_out), "There is nothing to step out of"),
         _do("scope", "Step only in the selected &lane", _step_selected_lane, "Ctrl+L",
             when=lambda w: _selected(w) or (_ready(w) and w.session.lane != NONE),
             checked=lambda w: w.session.lane != NONE),
@@ -280,6 +294,8 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         None,
         _do("find_fix", "Find a &fix", lambda w: bar_of(w).find_fix(), "Alt+Return", when=_at_finding),
         _do("minimize", "&Minimize this finding", lambda w: bar_of(w).minimize(), "Ctrl+Shift+M", when=_at_finding),
+        None,
+        _do("cancel", "Cancel the &work on show", lambda w: w.status.cancel_work(), "Shift+Esc", when=_always),
     )),
     Menu("&Window", (
         _do("show_timeline", "Timeline", lambda w: w.workspace.timeline.setFocus(), "Ctrl+T", when=_shown),

@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject, Signal
 
 from queuescope.capture.file import SUFFIX
 from queuescope.capture.model import Capture
-from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope.debug.tree.outline import Outline
 from queuescope.errors import QueuescopeError
 from queuescope.loading import Options
+from queuescope.progress import Progress
 from queuescope_app.background.jobs import Background, Job, Task, Until
 from queuescope_app.background.tidying import remove, scratch_folder
 from queuescope_app.background.worker import Failed
@@ -57,12 +57,12 @@ class Loader(QObject):
         options: Options,
         tree: type[Outline],
         may_finish: Callable[[], bool] = lambda: True,
-        replaced: tuple[Session, Callable[[Arrangement], None]] | None = None,
+        preparing: Callable[[Capture], Callable[[Progress], Arrangement]] | None = None,
     ) -> None:
-        """`replaced` is the session on show, and what copies its tree's folding, on another thread."""
+        """`preparing` gives the work to do on the capture in place of `reading.prepare`."""
         super().__init__(parent)
         self._path, self._options, self._tree, self._may_finish = path, options, tree, may_finish
-        self._replaced = replaced
+        self._preparing = preparing
         self._folder: TemporaryDirectory[str] | None = None
         self._work: Background | None = None
         self._index: TimelineIndex | None = None
@@ -117,9 +117,8 @@ class Loader(QObject):
 
     def _prepare(self, opened: Opened) -> None:
         self.opened.emit(opened)
-        if self._replaced:
-            old, fold = self._replaced
-            task = Task(self, reading.prepare_again, opened.capture, self._tree, old.capture, old.kept_events(), fold)
+        if self._preparing:
+            task = Task(self, self._preparing(opened.capture))
         else:
             task = Task(self, reading.prepare, opened.capture, self._tree)
         task.succeeded.connect(lambda arrangement: self._finish(opened, arrangement))

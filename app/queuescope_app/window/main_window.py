@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from queuescope.capture.file import SUFFIX
 from queuescope.debug.session import Session
-from queuescope.errors import InputError, OutputError
+from queuescope.errors import OutputError
 from queuescope.examples import examples
 from queuescope.export.caveats import caveats
 from queuescope.loading import DEFAULT_OPTIONS, Options
@@ -80,7 +80,7 @@ class MainWindow(QMainWindow):
         self.toolbar.find_field.entered.connect(self.find_next)
         self.toolbar.find_field.escaped.connect(lambda: self.workspace.setFocus())
         self.addToolBar(self.toolbar)
-        self.status = Status()
+        self.status: Status = Status()
         self.setStatusBar(self.status)
         self._playing = False
         observe(self, theme.changed, self._draw_icons)
@@ -208,13 +208,11 @@ class MainWindow(QMainWindow):
 
     def find_next(self, backwards: bool = False) -> None:
         text = self.toolbar.find_field.text().strip()
-        try:
-            if not text:
-                self.toolbar.find_field.begin()
-            elif not self.session.find(text, backwards):
-                self.say(f"Nothing matches {text}")
-        except InputError as error:
-            self.say(str(error))
+        if text:
+            title, nothing = f"Find {'previous' if backwards else 'next'} {text}", f"Nothing matches {text}"
+            self.workspace.mover.move(title, lambda session: session.find(text, backwards), partial(self.say, nothing))
+        else:
+            self.toolbar.find_field.begin()
 
     def toggle_bookmark(self) -> None:
         bookmarks, event = self.session.bookmarks, self.session.selected
@@ -281,6 +279,8 @@ class MainWindow(QMainWindow):
         session = workspace.session
         for notifier in (session.moved, session.selection_changed, session.lane_changed, session.breakpoints.changed):
             observe(workspace, notifier, self._show_session)
+        workspace.working.connect(self.status.show_work)
+        workspace.mover.refused.connect(self.say)
         workspace.playback.changed.connect(self._show_session)
         workspace.tree.changed.connect(self._show_session)
         workspace.tree.menu_wanted.connect(self._show_tree_menu)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 
 from queuescope.capture.file import SUFFIX
@@ -71,7 +72,8 @@ def return_to_picture(window: "MainWindow", picture: Path) -> None:
     def restore(document: "Document") -> None:
         assert document.workspace
         session = document.workspace.session
-        view.restore(session)
+        session.restore(replace(view.snapshot, filter=""))
+        document.workspace.tree.filter_by(view.snapshot.filter)
         if session.capture.calls.origin.digest != view.digest:
             document.banner.say(f"{document.path.name} has changed since {picture.name} was made from it.")
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QStatusBar, QWidget
 from queuescope.capture.words import duration_text, event_title, time_basis
 from queuescope.debug.session import Session
 from queuescope.text import counted
+from queuescope_app.background.progress import ProgressStrip
 from queuescope_app.timeline.text import one_line
 from queuescope_app.window.messages import plain_label
 
@@ -34,6 +35,10 @@ class Status(QStatusBar):
         self._strips.widgetRemoved.connect(self._show_newest_work)
         self.addPermanentWidget(self._strips)
         self._strips.hide()
+        self.more = plain_label()
+        self.more.setAccessibleName("Other work")
+        self.addPermanentWidget(self.more)
+        self.more.hide()
         self._standing = ""
         self._message = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
         self._message.timeout.connect(lambda: self.position.setText(self._standing))
@@ -48,11 +53,17 @@ class Status(QStatusBar):
         self._strips.addWidget(strip)
         self._show_newest_work()
 
+    def cancel_work(self) -> None:
+        if isinstance(strip := self._strips.currentWidget(), ProgressStrip):
+            strip.cancel.click()
+
     def _show_newest_work(self) -> None:
         count = self._strips.count()
         self._strips.setCurrentIndex(count - 1)
         self.facts.setVisible(not count)
         self._strips.setVisible(count > 0)
+        self.more.setText(f"and {count - 1} more")
+        self.more.setVisible(count > 1)
 
     def show_session(self, session: Session | None) -> None:
         standing = _position(session) if session else ""

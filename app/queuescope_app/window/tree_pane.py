@@ -13,6 +13,7 @@ from queuescope.debug.tree.recording import ByRecording
 from queuescope.errors import InputError
 from queuescope_app import theme
 from queuescope_app.background.jobs import Task
+from queuescope_app.background.searching import is_large
 from queuescope_app.qt import observe
 from queuescope_app.tree.picture import picture_from
 from queuescope_app.tree.view import TreeView
@@ -22,8 +23,6 @@ from queuescope_app.window.search_field import SearchField
 
 _KINDS: dict[type[Outline], str] = {ByExecution: "By execution", ByRecording: "By recording"}
 _TYPING_MS = 250
-_FILTERED_AT_ONCE = 2 * 10**6
-"""With more events than this, a filter is tested on another thread."""
 
 
 class TreePane(QWidget):
@@ -93,10 +92,15 @@ class TreePane(QWidget):
         self.kind = kind
         if kind not in self._views and kind not in self._asked:
             self._asked.add(kind)
-            task = Task(self, reading.prepare, self._session.capture, kind)
+            task = Task(self, reading.rearrange, self._session, kind)
             task.succeeded.connect(self.add)
             task.failed.connect(lambda failure: tell(self.window(), "The tree could not be built", failure))
         self._show_page()
+
+    def filter_by(self, text: str) -> None:
+        """As if it were typed."""
+        self.filter.setText(text)
+        self._apply_filter()
 
     def hand_folding_to(self, arrangement: Arrangement) -> None:
         if view := self._views.get(type(arrangement.outline)):
@@ -125,8 +129,8 @@ class TreePane(QWidget):
         self._typing.stop()
         self._retyped.emit()
         capture, text = self._session.capture, self.filter.text()
-        if self.view and text.strip() and len(capture.places) > _FILTERED_AT_ONCE:
-            task = Task(self, reading.match, text, self.view.tree)
+        if self.view and text.strip() and is_large(capture):
+            task = Task(self, reading.match, capture, text, [view.tree.arrangement for view in self._views.values()])
             task.succeeded.connect(use)
             task.failed.connect(lambda failure: self._show_problem(failure.message))
             self._retyped.connect(task.cancel)

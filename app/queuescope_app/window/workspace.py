@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QWidget
 from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope_app.background.collecting import collect_after
+from queuescope_app.background.searching import Mover
 from queuescope_app.panels.catalogue import PANELS
 from queuescope_app.timeline.widget import TimelineWidget
 from queuescope_app.window.dock import Dock
@@ -30,6 +31,7 @@ class Workspace(QMainWindow):
     """It shows the timeline at once. The rest waits for `complete`, when the capture has all been read."""
 
     panel_built = Signal(str, QWidget)
+    working = Signal(QWidget)
 
     def __init__(self, session: Session, preferences: Preferences, before: "Workspace | None" = None) -> None:
         super().__init__()
@@ -43,6 +45,9 @@ class Workspace(QMainWindow):
         self._window_size = QSize()
         self._preferences = preferences
         self.playback = Playback(self, session)
+        self.mover = Mover(self, session)
+        self.mover.working.connect(self.working)
+        self.mover.working.connect(self.playback.pause)
         self.timeline = TimelineWidget(session)
         self.setCentralWidget(self.timeline)
         self.setFocusProxy(self.timeline)
@@ -215,6 +220,7 @@ class Workspace(QMainWindow):
                 placeholder.deleteLater()
             dock.setWidget(panel)
             panel.show()
+            panel.working.connect(self.working)
             panel.wanted.connect(partial(self._offer, dock))
             if panel.answers():  # Something was picked before the panel was there.
                 self._offer(dock)

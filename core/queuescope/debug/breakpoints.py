@@ -51,6 +51,7 @@ class Breakpoints:
         self._capture = capture
         self._points: list[Breakpoint] = []
         self._tests: dict[tuple[BreakKind, int | str], EventTest] = {}
+        self._prepared: dict[tuple[BreakKind, int | str], EventTest] = {}
         self.stop_at_findings = True
         """Whether a run also stops at every error and warning."""
         self.changed = Notifier()
@@ -70,9 +71,13 @@ class Breakpoints:
         """Raises InputError if its target cannot be understood."""
         key = point.kind, point.target
         if key not in self._tests:
-            self._tests[key] = _compile(self._capture, point)
+            self._tests[key] = self._prepared.pop(key) if key in self._prepared else _compile(self._capture, point)
             self._points.append(point)
             self.changed.emit()
+
+    def prepare(self, point: Breakpoint) -> None:
+        """The costly part of `add`, which another thread can do beforehand."""
+        self._prepared[point.kind, point.target] = _compile(self._capture, point)
 
     def remove(self, point: Breakpoint) -> None:
         key = point.kind, point.target

@@ -1,6 +1,7 @@
 """Searching the one order in which events happen."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from queuescope.capture.caching import per_capture
 from queuescope.capture.file.spill import spilled
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
+from queuescope.progress import Progress, silent
 
 END = 2**31 - 1
 """The step after all others: the run is over."""
@@ -16,6 +18,9 @@ NEVER = END + 1
 """Later than the end: where `steps_of` puts what never happened."""
 
 EventTest = Callable[[Ints], Mask]
+
+SEARCH_PROGRESS = ContextVar[Progress]("search progress", default=silent)
+"""Where this thread's searches report, and so can be cancelled."""
 
 _FIRST_CHUNK = 1 << 8
 _LARGEST_CHUNK = 1 << 17
@@ -30,8 +35,9 @@ class Moment(NamedTuple):
 
 def first_where(start: int, stop: int, test: Callable[[slice], Mask], backwards: bool = False) -> int:
     """The first (or last) row in [start, stop) that passes, or NONE. It costs in proportion to the distance."""
-    size = _FIRST_CHUNK
+    size, total = _FIRST_CHUNK, stop - start
     while start < stop:
+        SEARCH_PROGRESS.get()("Searching", int(total - (stop - start)), int(total))
         rows = slice(max(start, stop - size), stop) if backwards else slice(start, min(stop, start + size))
         hits = np.flatnonzero(test(rows))
         if len(hits):

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -277,7 +278,8 @@ class Session:
 
     def set_filter(self, text: str) -> None:
         """Raises InputError, and changes nothing, if the text is not valid."""
-        self.use_filter(Filter(self.capture, text) if text.strip() else None)
+        if not self.filter or self.filter.text != text:
+            self.use_filter(Filter(self.capture, text) if text.strip() else None)
 
     def use_filter(self, found: Filter | None) -> None:
         if (found and found.text.strip()) != (self.filter and self.filter.text.strip()):
@@ -307,6 +309,19 @@ class Session:
 
     def forward(self) -> bool:
         return self._travel(self._ahead, self._behind)
+
+    # Moving on another thread
+
+    def twin(self) -> Self:
+        """A session at the same place that nobody observes. It is only for making a move, which `follow` takes over."""
+        twin = copy(self)
+        twin.moved, twin.selection_changed, twin.picked = Notifier(), Notifier(), None
+        twin._behind, twin._ahead = self._behind.copy(), self._ahead.copy()
+        return twin
+
+    def follow(self, twin: Self) -> None:
+        self._behind, self._ahead, self._search = twin._behind, twin._ahead, twin._search
+        self._go(twin._place, twin.stop_reason, twin.picked)
 
     # Keeping the view
 

@@ -51,19 +51,27 @@ class Arrangement:
         self.outline = kind.of(capture)
         self.rows = Rows(self.outline)
         self.flat = FlatTree(self.outline, self.rows.flagged)
+        self._matching: tuple[Filter, Matching] | None = None
+
+    def matching(self, found: Filter) -> Matching:
+        """The costly part of following a filter. The answer is kept, so another thread can ask beforehand."""
+        kept = self._matching
+        if not kept or kept[0] is not found:
+            matches = found.nodes if self.outline.LISTS_NODES else found.calls
+            kept = self._matching = found, self.flat.matching(self.outline.per_item(matches, False))
+        return kept[1]
 
 
 class EventTree:
     """It does not observe the session: call `follow` after the session has changed."""
 
     def __init__(self, session: Session, arrangement: Arrangement) -> None:
-        self.session = session
+        self.session, self.arrangement = session, arrangement
         self.outline, self.flat, self._rows = arrangement.outline, arrangement.flat, arrangement.rows
         self._describe = lru_cache(1024)(self._rows.__getitem__)
         self.cursor = NONE
         """The item that is selected."""
         self._filter: Filter | None = None
-        self._matching: tuple[Filter, Matching] | None = None
         self._selected = NONE
         self._current, self._current_item = NONE, NONE
         self._marked: tuple[int, int] | None = None
@@ -112,21 +120,13 @@ class EventTree:
             finding_inside=finding != own,
         )
 
-    def matching(self, found: Filter) -> Matching:
-        """The costly part of following a filter. The answer is kept, so another thread can ask beforehand."""
-        kept = self._matching
-        if not kept or kept[0] is not found:
-            matches = found.nodes if self.outline.LISTS_NODES else found.calls
-            kept = self._matching = found, self.flat.matching(self.outline.per_item(matches, False))
-        return kept[1]
-
     def follow(self) -> bool:
         """Catch up with the session's filter, selection and playhead. Returns whether the cursor should be shown."""
         session, outline = self.session, self.outline
         refiltered, reselected = session.filter is not self._filter, session.selected != self._selected
         if refiltered:
             found = self._filter = session.filter
-            self.flat.filter(self.matching(found) if found else None)
+            self.flat.filter(self.arrangement.matching(found) if found else None)
         if reselected:
             self._selected = session.selected
             self.cursor = self._item_of(session.selected, self.cursor)
