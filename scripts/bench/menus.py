@@ -70,6 +70,7 @@ def _never_met(window: MainWindow, folder: Path) -> Iterator[None]:
         panel.target.setText(text)
         panel.add_button.click()
         yield from _finish(window, math.inf)
+    del panel  # Or the capture that is reloaded would be freed here, on the window's thread.
     window.session.breakpoints.set_stop_at_findings(False)
     window.session.seek(len(window.session.capture.steps) // 9)
     window.toolbar.find_field.setText("+Draw +$parent(nowhere)")

@@ -4,9 +4,9 @@ A *form* is a call without its receiver, thread or time: the method and the argu
 hashable, so a million draws that read the same resources share one, and Python looks at each distinct form only once.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from operator import attrgetter
 from typing import Annotated, Any, ClassVar, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -95,10 +95,10 @@ class Form(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, kw_only=Tr
 
     def named(self) -> list[int]:
         """The existing objects that its arguments name."""
-        return list(_objects(self, creates=False))
+        return _objects(self, creates=False)
 
     def created(self) -> list[int]:
-        return list(_objects(self, creates=True))
+        return _objects(self, creates=True)
 
 
 @dataclass(frozen=True)
@@ -140,13 +140,20 @@ def _object_arguments(declared: type[msgspec.Struct], creates: bool) -> tuple[Ar
     )
 
 
-def _objects(value: msgspec.Struct, creates: bool) -> Iterator[int]:
+_RESOURCE = attrgetter("resource")
+
+
+def _objects(value: msgspec.Struct, creates: bool) -> list[int]:
+    found: list[int] = []
     for argument in _object_arguments(type(value), creates):
         field = getattr(value, argument.name)
-        for item in field if argument.many else (field,):
-            if argument.type is Part:
-                yield item.resource
-            elif argument.type is Binding:
-                yield from (each for each in item.objects if each != NONE)
-            elif item != NONE:
-                yield item
+        if not argument.many and argument.type not in (Part, Binding):
+            if field != NONE:
+                found.append(field)
+        elif argument.type is Part:
+            found += map(_RESOURCE, field) if argument.many else (field.resource,)
+        elif argument.type is Binding:
+            found += [obj for item in (field if argument.many else (field,)) for obj in item.objects if obj != NONE]
+        else:
+            found += [obj for obj in field if obj != NONE]
+    return found

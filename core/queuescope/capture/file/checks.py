@@ -111,7 +111,8 @@ def check_column(table: str, key: str, values: NDArray[Any], manifest: Manifest,
 
 
 def check_form(form: Form, sizes: Mapping[str, int]) -> None:
-    if not (form.spelling or form.NAMES) or not all(0 <= x < sizes["objects"] for x in form.named() + form.created()):
+    objects = form.named() + form.created()
+    if not (form.spelling or form.NAMES) or (objects and not 0 <= min(objects) <= max(objects) < sizes["objects"]):
         raise Damage("a call names an object that is not there")
     for packet in getattr(form, "packets", ()):
         texts = (packet.label, packet.extra)
