@@ -37,6 +37,7 @@ class Status(QStatusBar):
         self._strips.hide()
         self.more = plain_label()
         self.more.setAccessibleName("Other work")
+        self.more.setContentsMargins(0, 0, 4, 0)
         self.addPermanentWidget(self.more)
         self.more.hide()
         self._standing = ""

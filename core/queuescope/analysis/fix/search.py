@@ -94,7 +94,8 @@ class Search:
     def _report(self, stage: str, done: int, total: int) -> None:
         """Of a trial, which can take a minute. Checking is about its second half."""
         share = (self.tried + (done / max(total, 1) + (stage == "Checking")) / 2) / self._total
-        self._progress(f"Trying repairs for {self._baseline.finding.rule}", int(1000 * share), 1000)
+        title = f"Trying repair {self.tried + 1} of {self._total} for {self._baseline.finding.rule}"
+        self._progress(title, int(1000 * share), 1000)
 
     def _rank(self, trial: _Trial) -> tuple[int, ...]:
         cost = Cost.between(self._baseline.capture, trial.capture)
