@@ -17,13 +17,15 @@ def common_runs(a: Sequence[int], b: Sequence[int]) -> list[_Run]:
 
     They keep as much as can be kept if the differences are few, or if no entry repeats.
     """
+    if len(entries := set(a)) == len(a) > _HORIZON and len(set(b)) == len(b):
+        return _in_turn(a, b, entries)
     nearby = list(_greedy(a, b))
     if len(a) + len(b) - 2 * _kept(nearby) <= _HORIZON:
         return nearby
     once = {entry for entry, count in Counter(a).items() if count == 1}
     once &= {entry for entry, count in Counter(b).items() if count == 1}
     from_end = [(len(a) - x - size, len(b) - y - size, size) for x, y, size in _greedy(a[::-1], b[::-1])][::-1]
-    return max(nearby, *(_filled(a, b, _in_turn(a, b, each)) for each in (once, set(a))), from_end, key=_kept)
+    return max(nearby, *(_filled(a, b, _in_turn(a, b, each)) for each in (once, entries)), from_end, key=_kept)
 
 
 def _kept(runs: list[_Run]) -> int:
