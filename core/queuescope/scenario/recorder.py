@@ -72,7 +72,7 @@ class Recorder:
         self._extras: dict[Extra, int] = {(): NONE}
         self._starts: dict[int, Site] = {}
         self._polls: dict[tuple[int, int], tuple[int, int, int]] = {}
-        self._variables: dict[int, list[object]] = {}
+        self._variables: dict[tuple[int, int], list[object]] = {}
         self._idle_calls = 0
         self._newest: dict[tuple[Kind, str], int] = {}
         self._indexed = 0
@@ -138,7 +138,7 @@ class Recorder:
         again = when == progress
         value = self.live.fence_value(fence) if again else self._polled_value(fence, task.thread)
         repeats = repeats + 1 if again and value == seen else 0
-        if repeats >= MAX_POLLS - 1 and self._is_counting(task.thread, first=repeats < MAX_POLLS):
+        if repeats >= MAX_POLLS - 1 and self._is_counting((task.thread, fence), first=repeats < MAX_POLLS):
             repeats = 1
         self._polls[task.thread, fence] = value, progress, repeats
         if repeats >= MAX_POLLS:
@@ -189,11 +189,11 @@ class Recorder:
     def site(self) -> Site:
         return self.sites.here() or self._starts[self.scheduler.current.thread]
 
-    def _is_counting(self, thread: int, *, first: bool) -> bool:
+    def _is_counting(self, loop: tuple[int, int], *, first: bool) -> bool:
         """Whether a polling loop's variables change, so that it may end by itself. It is given half of the budget."""
-        before, self._variables[thread] = self._variables.get(thread, []), variables()
+        before, self._variables[loop] = self._variables.get(loop, []), variables()
         has_time = 2 * len(self.builder) < self._limits.max_scenario_calls
-        return not first and has_time and have_changed(before, self._variables[thread])
+        return not first and has_time and have_changed(before, self._variables[loop])
 
     def _polled_value(self, fence: int, thread: int) -> int:
         # The default is the newest value, and the list grows for as long as the thread proves nothing.
