@@ -1,6 +1,7 @@
 """A large capture is searched on another thread. Here every capture counts as large."""
 
 import threading
+import time
 
 import pytest
 
@@ -8,9 +9,12 @@ from queuescope.columns import NONE
 from queuescope.debug import breakpoints, filter
 from queuescope.debug.breakpoints import Breakpoint
 from queuescope.debug.order import SEARCH_PROGRESS, first_where
+from queuescope.debug.session import Session
 from queuescope.debug.tree.flat import FlatTree
 from queuescope_app.background import searching
+from queuescope_app.background.jobs import Until
 from queuescope_app.background.progress import ProgressStrip
+from queuescope_app.window import reading
 from support.window import flush
 
 
@@ -34,7 +38,8 @@ def strips(user):
     return user.window.status.findChildren(ProgressStrip)
 
 
-def test_a_long_run_shows_progress_is_not_repeated_by_a_held_key_and_can_be_gone_back_from(reader, gate):
+def test_a_long_run_shows_progress_is_not_repeated_by_a_held_key_and_can_be_gone_back_from(reader, gate, monkeypatch):
+    monkeypatch.setattr(searching, "_KEY_REPEAT", 60)
     reader.press("F5", "F5", "F5")
     assert (len(strips(reader)), reader.session.at_end) == (1, True)
     gate.set()
@@ -43,6 +48,70 @@ def test_a_long_run_shows_progress_is_not_repeated_by_a_held_key_and_can_be_gone
     assert reader.session.finding == 0
     reader.press("Alt+Left")
     assert reader.session.at_end
+
+
+def test_commands_given_during_a_search_take_effect_in_turn(reader, gate, monkeypatch):
+    monkeypatch.setattr(searching, "_KEY_REPEAT", 0)
+    reader.press("Ctrl+F9")
+    reader.type("CreateCommandList")
+    reader.press("Return", "F5", "F5", "F11")
+    gate.set()
+    reader.wait(lambda: not reader.window.workspace.busy)
+    session = Session(reader.session.capture)
+    session.breakpoints.add(Breakpoint("call", "CreateCommandList"))
+    assert session.run() and session.run() and session.step_into()
+    assert reader.session.place == session.place
+
+
+def test_a_run_sees_a_breakpoint_that_is_set_while_it_searches(reader, gate):
+    reader.press("F5")
+    reader.session.breakpoints.toggle_event(3)
+    gate.set()
+    reader.wait(lambda: not reader.window.workspace.busy)
+    assert reader.session.current == 3
+
+
+def test_a_reload_waits_for_a_run_and_closing_ends_one(reader, gate):
+    old = reader.session
+    reader.press("F5", "Ctrl+R")
+    reader.wait(lambda: reader.window.findChild(Until))
+    gate.set()
+    reader.settle()
+    assert (reader.session is old, reader.session.step) == (False, old.step)
+    assert not old.at_end
+    gate.clear()
+    reader.press("F5", "Ctrl+W")
+    reader.wait(lambda: not strips(reader))
+
+
+def test_escape_in_the_find_field_gives_its_search_up(reader):
+    reader.press("Ctrl+F")
+    reader.type("sky")
+    reader.press("Return")
+    assert strips(reader)
+    reader.press("Esc")
+    assert not strips(reader)
+
+
+def test_building_the_other_tree_can_be_cancelled_and_asked_for_again(reader, gate, monkeypatch):
+    prepare = reading.prepare
+    monkeypatch.setattr(reading, "prepare", lambda *given, **more: gate.wait(60) and prepare(*given, **more))
+    shown = reader.tree
+    reader.press("Ctrl+Shift+E", "Shift+Esc")
+    assert reader.tree is shown
+    gate.set()
+    reader.press("Ctrl+Shift+E")
+    reader.wait(lambda: reader.tree not in (None, shown))
+
+
+def test_play_takes_shorter_strides_while_its_ticks_are_slow(reader, monkeypatch):
+    strides = []
+    monkeypatch.setattr(
+        reader.session, "advance", lambda ns: time.sleep(0.04) or strides.append(ns) or len(strides) < 4
+    )
+    reader.press("Space")
+    reader.wait(lambda: len(strides) == 4)
+    assert strides[3] < strides[1]
 
 
 def test_a_quick_move_is_made_at_once(reader, gate, monkeypatch):
@@ -69,7 +138,9 @@ def test_a_breakpoint_is_refused_or_added_later_and_other_work_is_counted(reader
     reader.press("Ctrl+F9")
     panel = reader.window.workspace.docks["breakpoints"].widget()
     reader.type("Nope")
-    reader.press("Return", "F5")
+    reader.press("Return")
+    other = Until(reader.window, gate.is_set)
+    reader.window.status.show_work(ProgressStrip(other, "Other"))
     assert reader.window.status.more.text() == "and 1 more"
     gate.set()
     reader.wait(lambda: "nothing in this run would stop at call Nope" in panel.problem.text())
@@ -103,10 +174,12 @@ def test_the_windows_thread_tests_no_filter_for_a_reload_or_the_other_tree(user,
     user.window.workspace.tree.filter_by("barrel")
     user.wait(lambda: user.session.filter)
     user.press("Ctrl+R")
+    user.window.workspace.tree.filter_by("score")
     user.settle()
+    user.wait(lambda: user.session.filter.text == "score")
     user.press("Ctrl+Shift+E")
-    user.settle()
     user.window.workspace.tree.filter_by("caster")
+    user.settle()
     user.wait(lambda: user.session.filter.text == "caster")
     user.press("Ctrl+E")
     assert "caster" in user.titles()

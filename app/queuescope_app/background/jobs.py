@@ -116,7 +116,8 @@ class Task(Background):
     def __init__(self, parent: QObject, function: Callable[..., Any], *arguments: Any) -> None:
         super().__init__(parent)
         self._reports: SimpleQueue[Progressed | Succeeded | Failed] = SimpleQueue()
-        self._cancelled = threading.Event()
+        cancelled = self._cancelled = threading.Event()
+        self.destroyed.connect(lambda: cancelled.set())
         self._thread = threading.Thread(target=_run, args=(function, arguments, self._reports, self._cancelled))
         self._thread.start()
 

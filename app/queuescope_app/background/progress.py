@@ -11,7 +11,7 @@ _WIDEST_TITLE = 320
 
 
 class ProgressStrip(QWidget):
-    """It goes away when the work ends."""
+    """It goes away when the work ends, or goes with its owner."""
 
     def __init__(self, work: Background, title: str) -> None:
         super().__init__()
@@ -31,6 +31,7 @@ class ProgressStrip(QWidget):
             layout.addWidget(widget, 0, Qt.AlignmentFlag.AlignVCenter)
         work.progressed.connect(self._show)
         work.ended.connect(self.deleteLater)
+        work.destroyed.connect(self.deleteLater)
 
     def offer_to_stop(self, job: Job) -> None:
         self.stop = QPushButton("Stop and show")

@@ -1,9 +1,11 @@
 """Searches of a capture, which mostly end at once but may have to go through every event."""
 
+import time
+from collections import deque
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from queuescope.capture.model import Capture
@@ -20,75 +22,124 @@ _SEARCHED_AT_ONCE = 10**6
 """With more events than this, a search is made on another thread."""
 _PATIENCE = 0.025
 """In seconds. The window waits this long for one, so that a quick one is answered in the same frame."""
+_KEY_REPEAT = 0.07
+"""In seconds. The same search asked for again this soon comes from a key that is held down, and does not queue."""
 
 
 def is_large(capture: Capture) -> bool:
     return len(capture.places) > _SEARCHED_AT_ONCE
 
 
+class _Search(NamedTuple):
+    title: str
+    begin: Callable[[], Callable[[], Any]]
+    """Gives the work, when its turn has come."""
+    then: Callable[[Any], object]
+    refused: Callable[[str], object]
+    moves: bool
+
+
 class Searcher(QObject):
-    """Makes one search at a time."""
+    """Makes a session's searches one after another, so that they end as they would have if each were made at once."""
 
     working = Signal(QWidget)
     refused = Signal(str)
+    """Why a move could not be made."""
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self._session = session
         self._task: Task | None = None
-        self._title = ""
+        self._searches: deque[_Search] = deque()
+        """The first is under way."""
+        self._asked = 0.0
+        for notifier in (session.moved, session.selection_changed):
+            observe(self, notifier, self._give_up_moves)
+        for notifier in (session.lane_changed, session.filter_changed, session.breakpoints.changed):
+            observe(self, notifier, self._move_again)
 
     @property
     def busy(self) -> bool:
-        return self._task is not None
+        return bool(self._searches)
 
     def cancel(self) -> None:
-        if self._task:
-            self._task.cancel()
+        self._searches.clear()
+        self._drop_task()
 
-    def search(self, title: str, function: Callable[[], _T], then: Callable[[_T], object]) -> None:
-        """It replaces a search under way, unless that has the same title, as it has while a key is held down."""
-        if self._task and title == self._title:
-            return
-        self.cancel()
-        if not is_large(self._session.capture):
-            try:
-                result = function()
-            except InputError as error:
-                self.refused.emit(str(error))
-            else:
-                then(result)
-            return
-        task = self._task = Task(self, _reporting, function)
-        self._title = title
-        task.succeeded.connect(then)
-        task.failed.connect(lambda failure: self.refused.emit(failure.message))
-        task.ended.connect(self._forget)
-        task.wait(_PATIENCE)
-        if task.running:
-            self.working.emit(ProgressStrip(task, title))
-
-    def _forget(self) -> None:
-        self._task = None
-
-
-class Mover(Searcher):
-    """Makes a session's moves. One that is under way is given up when what it started from changes."""
-
-    def __init__(self, parent: QObject, session: Session) -> None:
-        super().__init__(parent, session)
-        places = session.moved, session.selection_changed
-        for notifier in (*places, session.lane_changed, session.filter_changed, session.breakpoints.changed):
-            observe(self, notifier, self.cancel)
+    def search(
+        self, title: str, work: Callable[[], _T], then: Callable[[_T], object], refused: Callable[[str], object]
+    ) -> None:
+        """`refused` is given the message of an InputError."""
+        self._add(_Search(title, lambda: work, then, refused, moves=False))
 
     def move(self, title: str, move: Callable[[Session], bool], in_vain: Callable[[], object]) -> None:
-        def follow(moved: bool) -> None:
-            self._session.follow(twin)
-            if not moved:
+        """It is given up if the user goes elsewhere first."""
+
+        def begin() -> Callable[[], tuple[Session, bool]]:
+            twin = self._session.twin()
+            return lambda: (twin, move(twin))
+
+        def follow(outcome: tuple[Session, bool]) -> None:
+            self._session.follow(outcome[0])
+            if not outcome[1]:
                 in_vain()
 
-        twin = self._session.twin()
-        self.search(title, lambda: move(twin), follow)
+        self._add(_Search(title, begin, follow, self.refused.emit, moves=True))
+
+    def _add(self, search: _Search) -> None:
+        before, self._asked = self._asked, time.monotonic()
+        if not (self._searches and self._searches[-1].title == search.title and self._asked - before < _KEY_REPEAT):
+            self._searches.append(search)
+            self._start()
+
+    def _start(self) -> None:
+        if self._task or not self._searches:
+            return
+        search = self._searches[0]
+        if not is_large(self._session.capture):
+            self._searches.popleft()
+            try:
+                result = search.begin()()
+            except InputError as error:
+                search.refused(str(error))
+            else:
+                search.then(result)
+            return
+        task = self._task = Task(self, _reporting, search.begin())
+        task.succeeded.connect(lambda result: self._end(search.then, result))
+        task.failed.connect(lambda failure: self._end(search.refused, failure.message))
+        task.cancelled.connect(self._cancelled)
+        task.wait(_PATIENCE)
+        if task.running:
+            self.working.emit(ProgressStrip(task, search.title))
+
+    def _end(self, tell: Callable[[_T], object], outcome: _T) -> None:
+        self._task = None
+        self._searches.popleft()
+        tell(outcome)
+        if self._searches:
+            QTimer.singleShot(0, self, self._start)
+
+    def _cancelled(self) -> None:
+        if self._task:  # By its strip.
+            self.cancel()
+
+    def _drop_task(self) -> None:
+        task, self._task = self._task, None
+        if task:
+            task.cancel()
+
+    def _give_up_moves(self) -> None:
+        if self._task:
+            if self._searches[0].moves:
+                self._drop_task()
+            self._searches = deque(search for search in self._searches if not search.moves)
+            QTimer.singleShot(0, self, self._start)
+
+    def _move_again(self) -> None:
+        if self._task and self._searches[0].moves:
+            self._drop_task()
+            QTimer.singleShot(0, self, self._start)
 
 
 def _reporting(function: Callable[[], _T], progress: Progress) -> _T:

@@ -1,5 +1,6 @@
 """What every panel does: follow a session, and work only while it can be seen."""
 
+from functools import cached_property
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, QTimer, Signal
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 from queuescope.debug.session import Session
 from queuescope.notifier import Notifier
 from queuescope_app import theme
+from queuescope_app.background.searching import Searcher
 from queuescope_app.qt import observe
 
 W = TypeVar("W", bound=QWidget)
@@ -29,8 +31,6 @@ def button(text: str, name: str) -> QToolButton:
 class Panel(QWidget):
     wanted = Signal()
     """This panel is the one that answers what was just selected."""
-    working = Signal(QWidget)
-    """With the strip that shows its work."""
 
     def __init__(self, session: Session, title: str, *notifiers: Notifier) -> None:
         super().__init__()
@@ -44,6 +44,11 @@ class Panel(QWidget):
         self._timer.timeout.connect(self._catch_up)
         for notifier in (theme.changed, *notifiers):
             observe(self, notifier, self.invalidate)
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        """A workspace gives its panels its own."""
+        return Searcher(self, self.session)
 
     def refresh(self) -> None:
         """Show the session as it now is."""

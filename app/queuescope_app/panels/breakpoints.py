@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
 from queuescope.debug.breakpoints import KINDS, BreakKind, Breakpoint, breakpoint_text, suggestions, typed_breakpoint
 from queuescope.debug.session import Session
 from queuescope_app import theme
-from queuescope_app.background.searching import Searcher
 from queuescope_app.panels.base import Panel, button, named
 from queuescope_app.panels.item_list import ItemList
 
@@ -48,10 +47,6 @@ class BreakpointsPanel(Panel):
         self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.target.setCompleter(self._completer)
         self._suggested: BreakKind | None = None
-        self._searcher = Searcher(self, session)
-        self._searcher.working.connect(self.working)
-        self._searcher.refused.connect(self.problem.setText)
-        self._searcher.refused.connect(self.problem.show)
         self.kind.currentIndexChanged.connect(self.invalidate)
         self.target.textEdited.connect(self.problem.hide)
         self.target.returnPressed.connect(self._add)
@@ -93,7 +88,11 @@ class BreakpointsPanel(Panel):
             if self.target.text() == text:
                 self.target.clear()
 
-        self._searcher.search(f"Breakpoint on {kind} {text}", prepare, add)
+        self.searcher.search(f"Breakpoint on {kind} {text}", prepare, add, self._refuse)
+
+    def _refuse(self, message: str) -> None:
+        self.problem.setText(message)
+        self.problem.show()
 
     def _remove(self) -> None:
         if self._points:

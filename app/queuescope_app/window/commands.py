@@ -106,7 +106,7 @@ def _move(
                 w.say(nothing)
 
         session = w.session
-        w.workspace.mover.move(text.replace("&", ""), move, in_vain)
+        w.workspace.searcher.move(text.replace("&", ""), move, in_vain)
 
     return _do(name, text, run, *keys, when=when, icon=icon)
 
@@ -147,8 +147,8 @@ def _bookmark(number: int) -> "Command[MainWindow]":
 
 
 def _deselect(w: "MainWindow") -> None:
-    if w.workspace.mover.busy:
-        w.workspace.mover.cancel()
+    if w.workspace.searcher.busy:
+        w.workspace.searcher.cancel()
     elif w.session.view.marked:
         w.session.view.unmark()
     else:

@@ -1,7 +1,6 @@
 """One tab: an input, its capture, and keeping the two in step."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -9,13 +8,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from queuescope.capture.file import save
-from queuescope.capture.model import Capture
 from queuescope.debug.session import Session
 from queuescope.debug.tree.execution import ByExecution
 from queuescope.debug.tree.model import Arrangement
-from queuescope.debug.tree.outline import Outline
 from queuescope.loading import Options
-from queuescope.progress import Progress
 from queuescope.readers import CALL_LOG
 from queuescope_app.background.jobs import Background, Job, Task
 from queuescope_app.background.progress import ProgressStrip
@@ -26,7 +22,8 @@ from queuescope_app.window.file_watch import FileWatch
 from queuescope_app.window.loader import Loader, Opened
 from queuescope_app.window.messages import tell
 from queuescope_app.window.preferences import Preferences
-from queuescope_app.window.reading import is_scenario, succession
+from queuescope_app.window.reading import is_scenario
+from queuescope_app.window.succession import Succession, Work
 from queuescope_app.window.workspace import Workspace
 
 
@@ -51,8 +48,7 @@ class Document(QWidget):
         """None until everything has been read."""
         self.writing: Background | None = None
         self._loader: Loader | None = None
-        self._successor: Session | None = None
-        """During a reload, the session that is being got ready."""
+        self._succession: Succession | None = None
         self._on_ready: list[Callable[[], None]] = []
         self.banner = Banner()
         self._layout = QVBoxLayout(self)
@@ -88,8 +84,9 @@ class Document(QWidget):
         """Read the input. If it was read before, the old capture stays until the new one is whole."""
         self._watch.accept(self.path)
         tree = self.workspace.tree.kind if self.workspace else ByExecution
-        again = partial(self._succession, tree) if self.opened else None
-        loader = self._loader = Loader(self, self.path, self.options, tree, self._may_replace, again)
+        if self.opened and self.workspace:
+            self._succession = Succession(self.workspace.session, self.workspace.tree.hand_folding_to)
+        loader = self._loader = Loader(self, self.path, self.options, tree, self._may_replace, self._more_work)
         loader.working.connect(self._show_loading)
         loader.opened.connect(self._opened)
         loader.prepared.connect(self._prepared)
@@ -207,24 +204,23 @@ class Document(QWidget):
         return opened is not None and not self.is_capture_file and opened.capture.calls.origin.format == CALL_LOG.name
 
     def _may_replace(self) -> bool:
-        """An open dialog or menu acts on the session that it was opened for, so a note would go to the old one."""
-        return not (self.opened and (QApplication.activeModalWidget() or QApplication.activePopupWidget()))
+        """A dialog, a menu or a search acts on the session that it began with, so a note would go to the old one."""
+        in_use = QApplication.activeModalWidget() or QApplication.activePopupWidget()
+        return not (self.opened and self.workspace and (in_use or self.workspace.busy))
 
     def _opened(self, opened: Opened) -> None:
         if not self.workspace:
             self.show_session(Session(opened.capture))
 
-    def _succession(self, tree: type[Outline], capture: Capture) -> Callable[[Progress], Arrangement]:
-        assert self.workspace
-        self._successor = Session(capture)
-        return succession(self.workspace.session, self._successor, tree, self.workspace.tree.hand_folding_to)
+    def _more_work(self, arrangement: Arrangement) -> Work | None:
+        return self._succession.work(arrangement) if self._succession else None
 
     def _prepared(self, opened: Opened, arrangement: Arrangement) -> None:
         workspace = self.workspace
         assert workspace
         spot = workspace.spot() if self.opened else None
-        if self.opened and (session := self._successor):
-            session.carry_over(workspace.session)
+        if self.opened and self._succession:
+            session = self._succession.finish()
             self.opened.discard()
             workspace = self.show_session(session)
             self.said.emit(f"Reloaded {self.path.name}")
@@ -244,7 +240,7 @@ class Document(QWidget):
         self._load_over()
 
     def _load_over(self) -> None:
-        self._loader = self._successor = None
+        self._loader = self._succession = None
         self._update()
         if not self.opened:
             self.abandoned.emit()

@@ -13,12 +13,12 @@ from queuescope.debug.tree.model import Arrangement
 from queuescope.debug.tree.outline import Outline
 from queuescope.errors import QueuescopeError
 from queuescope.loading import Options
-from queuescope.progress import Progress
 from queuescope_app.background.jobs import Background, Job, Task, Until
 from queuescope_app.background.tidying import remove, scratch_folder
 from queuescope_app.background.worker import Failed
 from queuescope_app.timeline.index import TimelineIndex, index_of
 from queuescope_app.window import reading
+from queuescope_app.window.succession import Work
 
 _OPENED_AT_ONCE = 4 * 10**6
 """In bytes. A larger file may keep the disk busy, or list so many threads that its manifest takes a while."""
@@ -57,12 +57,12 @@ class Loader(QObject):
         options: Options,
         tree: type[Outline],
         may_finish: Callable[[], bool] = lambda: True,
-        preparing: Callable[[Capture], Callable[[Progress], Arrangement]] | None = None,
+        more_work: Callable[[Arrangement], Work | None] = lambda _: None,
     ) -> None:
-        """`preparing` gives the work to do on the capture in place of `reading.prepare`."""
+        """`more_work` is asked for something to do on another thread, until it has nothing."""
         super().__init__(parent)
         self._path, self._options, self._tree, self._may_finish = path, options, tree, may_finish
-        self._preparing = preparing
+        self._more_work = more_work
         self._folder: TemporaryDirectory[str] | None = None
         self._work: Background | None = None
         self._index: TimelineIndex | None = None
@@ -117,19 +117,17 @@ class Loader(QObject):
 
     def _prepare(self, opened: Opened) -> None:
         self.opened.emit(opened)
-        if self._preparing:
-            task = Task(self, self._preparing(opened.capture))
-        else:
-            task = Task(self, reading.prepare, opened.capture, self._tree)
+        task = Task(self, reading.prepare, opened.capture, self._tree)
         task.succeeded.connect(lambda arrangement: self._finish(opened, arrangement))
         self._watch(task)
 
     def _finish(self, opened: Opened, arrangement: Arrangement) -> None:
-        if self._may_finish():
+        work = self._more_work(arrangement)
+        if not work and self._may_finish():
             self.prepared.emit(opened, arrangement)
             self.deleteLater()
         else:
-            waiting = Until(self, self._may_finish)
+            waiting = Task(self, work) if work else Until(self, self._may_finish)
             waiting.succeeded.connect(lambda _: self._finish(opened, arrangement))
             self._watch(waiting)
 

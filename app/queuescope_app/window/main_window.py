@@ -78,6 +78,7 @@ class MainWindow(QMainWindow):
         self.toolbar: Toolbar = Toolbar(self.commands, commands.TOOLBAR)
         self.toolbar.lane_chosen.connect(lambda lane: self.session.set_lane(lane))
         self.toolbar.find_field.entered.connect(self.find_next)
+        self.toolbar.find_field.escaped.connect(lambda: self.workspace.searcher.cancel())
         self.toolbar.find_field.escaped.connect(lambda: self.workspace.setFocus())
         self.addToolBar(self.toolbar)
         self.status: Status = Status()
@@ -210,7 +211,9 @@ class MainWindow(QMainWindow):
         text = self.toolbar.find_field.text().strip()
         if text:
             title, nothing = f"Find {'previous' if backwards else 'next'} {text}", f"Nothing matches {text}"
-            self.workspace.mover.move(title, lambda session: session.find(text, backwards), partial(self.say, nothing))
+            self.workspace.searcher.move(
+                title, lambda session: session.find(text, backwards), partial(self.say, nothing)
+            )
         else:
             self.toolbar.find_field.begin()
 
@@ -280,7 +283,7 @@ class MainWindow(QMainWindow):
         for notifier in (session.moved, session.selection_changed, session.lane_changed, session.breakpoints.changed):
             observe(workspace, notifier, self._show_session)
         workspace.working.connect(self.status.show_work)
-        workspace.mover.refused.connect(self.say)
+        workspace.searcher.refused.connect(self.say)
         workspace.playback.changed.connect(self._show_session)
         workspace.tree.changed.connect(self._show_session)
         workspace.tree.menu_wanted.connect(self._show_tree_menu)

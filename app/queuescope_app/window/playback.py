@@ -8,6 +8,7 @@ from queuescope_app.qt import observe
 _TICK_MS = 30
 _CROSSING_MS = 8000
 """How long the playhead takes to cross the timeline, so zooming in slows it down."""
+_LONGEST_STRIDE_MS = 250
 
 
 class Playback(QObject):
@@ -17,6 +18,8 @@ class Playback(QObject):
         super().__init__(parent)
         self._session = session
         self._ticking = False
+        self._stride = _TICK_MS
+        """The most that one tick plays. It shrinks while testing the breakpoints takes longer than a tick."""
         self._clock = QElapsedTimer()
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._tick)
@@ -32,6 +35,7 @@ class Playback(QObject):
             return
         if self._session.at_end:
             self._session.restart()
+        self._stride = _TICK_MS
         self._clock.start()
         self._timer.start()
         self.changed.emit()
@@ -45,11 +49,13 @@ class Playback(QObject):
         session, view = self._session, self._session.view
         self._ticking, more = True, False
         try:
-            more = session.advance(view.span * self._clock.restart() // _CROSSING_MS)
+            more = session.advance(view.span * min(self._clock.restart(), self._stride) // _CROSSING_MS)
         finally:
             self._ticking = False
             if not more:
                 self.pause()
+        is_slow = self._clock.elapsed() > _TICK_MS
+        self._stride = max(self._stride // 2, 1) if is_slow else min(self._stride + 2, _LONGEST_STRIDE_MS)
         if not view.start <= session.time <= view.end:
             view.show(session.time, session.time + view.span)
 

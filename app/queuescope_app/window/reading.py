@@ -7,9 +7,7 @@ from queuescope.capture.file import save
 from queuescope.capture.file.reader import is_capture, open_capture
 from queuescope.capture.file.spill import put_away
 from queuescope.capture.model import Capture
-from queuescope.debug.addresses import same_event
 from queuescope.debug.filter import Filter
-from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope.debug.tree.outline import Outline
 from queuescope.debug.warm import read_columns, warm_up
@@ -45,40 +43,10 @@ def prepare(capture: Capture, tree: type[Outline], progress: Progress) -> Arrang
     return arrangement
 
 
-def rearrange(session: Session, tree: type[Outline], progress: Progress) -> Arrangement:
-    """For a session that may have a filter."""
-    arrangement = prepare(session.capture, tree, progress)
-    if found := session.filter:
-        arrangement.matching(found)
-    return arrangement
-
-
-def succession(
-    old: Session, new: Session, tree: type[Outline], fold: Callable[[Arrangement], None]
-) -> Callable[[Progress], Arrangement]:
-    """The work after which `new` takes over the user's place, marks, filter and folding at once."""
-    kept, points, text = old.kept_events(), list(old.breakpoints), old.filter.text if old.filter else ""
-
-    def work(progress: Progress) -> Arrangement:
-        arrangement = prepare(new.capture, tree, progress)
-        for done, event in enumerate(kept):
-            progress("Finding your marks", done, len(kept))
-            same_event(event, old.capture, new.capture)
-        for point in (each for each in points if each.kind != "event"):
-            new.breakpoints.prepare(point)
-        fold(arrangement)
-        new.set_filter(text)
-        if new.filter:
-            arrangement.matching(new.filter)
-        return arrangement
-
-    return work
-
-
-def match(capture: Capture, text: str, trees: list[Arrangement], progress: Progress) -> Filter:
+def match(find: Callable[[], Filter], trees: list[Arrangement], progress: Progress) -> Filter:
     """A filter whose rows those trees have already found."""
-    found = Filter(capture, text)
+    found = find()
     for done, tree in enumerate(trees):
-        progress("Filtering", done, len(trees))
+        progress("Finding the rows", done, len(trees))
         tree.matching(found)
     return found

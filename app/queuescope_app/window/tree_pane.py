@@ -1,5 +1,8 @@
 """The tree, with its filter and its two arrangements."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
@@ -13,6 +16,7 @@ from queuescope.debug.tree.recording import ByRecording
 from queuescope.errors import InputError
 from queuescope_app import theme
 from queuescope_app.background.jobs import Task
+from queuescope_app.background.progress import ProgressStrip
 from queuescope_app.background.searching import is_large
 from queuescope_app.qt import observe
 from queuescope_app.tree.picture import picture_from
@@ -28,7 +32,7 @@ _TYPING_MS = 250
 class TreePane(QWidget):
     menu_wanted = Signal(QPoint)
     changed = Signal()
-    _retyped = Signal()
+    working = Signal(QWidget)
 
     def __init__(self, session: Session, *, show_state: bool) -> None:
         super().__init__()
@@ -36,13 +40,14 @@ class TreePane(QWidget):
         self._show_state = show_state
         self._views: dict[type[Outline], TreeView] = {}
         self._asked: set[type[Outline]] = set()
+        self._filtering: Task | None = None
         self.kind: type[Outline] = ByExecution
 
         self.filter = SearchField("Filter", "Filter, as in Draw -Depth")
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._apply_filter)
         self.filter.textEdited.connect(lambda _: self._typing.start())
-        self.filter.textEdited.connect(lambda _: self._retyped.emit())
+        self.filter.textEdited.connect(lambda _: self._stop_filtering())
         self.filter.entered.connect(self._leave_filter)
         self.filter.escaped.connect(self.filter.clear)
         self.filter.escaped.connect(self._leave_filter)
@@ -78,6 +83,10 @@ class TreePane(QWidget):
         """None while the tree is being built."""
         return self._views.get(self.kind)
 
+    @property
+    def filtering(self) -> bool:
+        return self._filtering is not None
+
     def add(self, arrangement: Arrangement) -> None:
         if self._show_state:
             arrangement.flat.show_state(True)
@@ -92,9 +101,8 @@ class TreePane(QWidget):
         self.kind = kind
         if kind not in self._views and kind not in self._asked:
             self._asked.add(kind)
-            task = Task(self, reading.rearrange, self._session, kind)
-            task.succeeded.connect(self.add)
-            task.failed.connect(lambda failure: tell(self.window(), "The tree could not be built", failure))
+            task = self._build(kind, reading.prepare, self._session.capture, kind)
+            task.succeeded.connect(partial(self._add_filtered, None))
         self._show_page()
 
     def filter_by(self, text: str) -> None:
@@ -116,6 +124,26 @@ class TreePane(QWidget):
             for view in self._views.values():
                 view.show_state(show)
 
+    def _build(self, kind: type[Outline], function: Callable[..., object], *arguments: object) -> Task:
+        def go_back() -> None:
+            self._asked.remove(kind)
+            self.arrange(next(iter(self._views)))
+
+        task = Task(self, function, *arguments)
+        task.failed.connect(lambda failure: tell(self.window(), "The tree could not be built", failure))
+        task.cancelled.connect(go_back)
+        if is_large(self._session.capture):
+            self.working.emit(ProgressStrip(task, f"Tree {_KINDS[kind].lower()}"))
+        return task
+
+    def _add_filtered(self, matched: Filter | None, arrangement: Arrangement) -> None:
+        """The filter may change while its rows are being found."""
+        if (found := self._session.filter) and found is not matched:
+            task = self._build(type(arrangement.outline), reading.match, lambda: found, [arrangement])
+            task.succeeded.connect(lambda _: self._add_filtered(found, arrangement))
+        else:
+            self.add(arrangement)
+
     def _leave_filter(self) -> None:
         self._apply_filter(leave=True)
 
@@ -127,18 +155,38 @@ class TreePane(QWidget):
                 self.setFocus()
 
         self._typing.stop()
-        self._retyped.emit()
+        self._stop_filtering()
         capture, text = self._session.capture, self.filter.text()
-        if self.view and text.strip() and is_large(capture):
-            task = Task(self, reading.match, capture, text, [view.tree.arrangement for view in self._views.values()])
-            task.succeeded.connect(use)
-            task.failed.connect(lambda failure: self._show_problem(failure.message))
-            self._retyped.connect(task.cancel)
+        if text.strip() and is_large(capture):
+            shown = self._session.filter
+            self._match(lambda: shown if shown and shown.text.strip() == text.strip() else Filter(capture, text), use)
             return
         try:
             use(Filter(capture, text) if text.strip() else None)
         except InputError as error:
             self._show_problem(str(error))
+
+    def _match(self, find: Callable[[], Filter], use: Callable[[Filter], None]) -> None:
+        """For each tree, also one that is built meanwhile."""
+
+        def matched(found: Filter) -> None:
+            if len(self._views) == len(trees):
+                use(found)
+            else:
+                self._match(lambda: found, use)
+
+        trees = [view.tree.arrangement for view in self._views.values()]
+        task = self._filtering = Task(self, reading.match, find, trees)
+        for outcome in (task.succeeded, task.failed, task.cancelled):
+            outcome.connect(self._stop_filtering)
+        task.succeeded.connect(matched)
+        task.failed.connect(lambda failure: self._show_problem(failure.message))
+        self.working.emit(ProgressStrip(task, "Filter"))
+
+    def _stop_filtering(self) -> None:
+        task, self._filtering = self._filtering, None
+        if task:
+            task.cancel()
 
     def _show_filter(self) -> None:
         found = self._session.filter

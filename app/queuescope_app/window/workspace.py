@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QWidget
 from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope_app.background.collecting import collect_after
-from queuescope_app.background.searching import Mover
+from queuescope_app.background.searching import Searcher
 from queuescope_app.panels.catalogue import PANELS
 from queuescope_app.timeline.widget import TimelineWidget
 from queuescope_app.window.dock import Dock
@@ -45,13 +45,14 @@ class Workspace(QMainWindow):
         self._window_size = QSize()
         self._preferences = preferences
         self.playback = Playback(self, session)
-        self.mover = Mover(self, session)
-        self.mover.working.connect(self.working)
-        self.mover.working.connect(self.playback.pause)
+        self.searcher = Searcher(self, session)
+        self.searcher.working.connect(self.working)
+        self.searcher.working.connect(self.playback.pause)
         self.timeline = TimelineWidget(session)
         self.setCentralWidget(self.timeline)
         self.setFocusProxy(self.timeline)
         self.tree = TreePane(session, show_state=preferences.show_state)
+        self.tree.working.connect(self.working)
         self.docks: dict[str, QDockWidget] = {}
         self._add_dock(TREE, "Events").setWidget(self.tree)
         self._unbuilt = {spec.key: spec for spec in PANELS}
@@ -64,6 +65,11 @@ class Workspace(QMainWindow):
         if before:
             self.tree.kind = before.tree.kind
             before.remember_layout()
+
+    @property
+    def busy(self) -> bool:
+        """Whether something that the user asked for has yet to take effect."""
+        return self.searcher.busy or self.tree.filtering
 
     def complete(self, arrangement: Arrangement) -> None:
         self.ready = True
@@ -220,7 +226,7 @@ class Workspace(QMainWindow):
                 placeholder.deleteLater()
             dock.setWidget(panel)
             panel.show()
-            panel.working.connect(self.working)
+            panel.searcher = self.searcher
             panel.wanted.connect(partial(self._offer, dock))
             if panel.answers():  # Something was picked before the panel was there.
                 self._offer(dock)

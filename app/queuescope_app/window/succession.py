@@ -1,0 +1,55 @@
+"""Getting a reloaded capture ready to take over the user's place, marks, filter and folding at once."""
+
+from collections.abc import Callable
+from functools import partial
+
+from queuescope.debug.addresses import same_event
+from queuescope.debug.breakpoints import Breakpoint
+from queuescope.debug.session import Session
+from queuescope.debug.tree.model import Arrangement
+from queuescope.progress import Progress
+
+Work = Callable[[Progress], object]
+
+
+class Succession:
+    """The user goes on meanwhile, so `work` is asked again until it has no more."""
+
+    def __init__(self, old: Session, fold: Callable[[Arrangement], None]) -> None:
+        """`fold` copies the old tree's folding, on another thread."""
+        self._old, self._fold = old, fold
+        self._new: Session | None = None
+        self._filter = ""
+        self._points: set[Breakpoint] = set()
+
+    def work(self, arrangement: Arrangement) -> Work | None:
+        old, is_first = self._old, self._new is None
+        new = self._new = self._new or Session(arrangement.outline.capture)
+        if is_first:
+            return partial(self._find_places, new, old.kept_events(), arrangement)
+        text = old.filter.text if old.filter else ""
+        points = {Breakpoint(each.kind, each.target) for each in old.breakpoints if each.kind != "event"} - self._points
+        if text == self._filter and not points:
+            return None
+        self._filter, self._points = text, self._points | points
+        return partial(_compile, new, text, points, arrangement)
+
+    def finish(self) -> Session:
+        assert self._new
+        self._new.carry_over(self._old)
+        return self._new
+
+    def _find_places(self, new: Session, events: list[int], arrangement: Arrangement, progress: Progress) -> None:
+        for done, event in enumerate(events):
+            progress("Finding your marks", done, len(events))
+            same_event(event, self._old.capture, new.capture)
+        self._fold(arrangement)
+
+
+def _compile(new: Session, text: str, points: set[Breakpoint], arrangement: Arrangement, progress: Progress) -> None:
+    for done, point in enumerate(points):
+        progress("Setting your breakpoints", done, len(points))
+        new.breakpoints.prepare(point)
+    new.set_filter(text)
+    if new.filter:
+        arrangement.matching(new.filter)
