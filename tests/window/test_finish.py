@@ -136,8 +136,8 @@ def test_an_exception_is_told_to_the_user_once(reader, monkeypatch, where):
     monkeypatch.setattr(sys, "excepthook", lambda kind, *_: printed.append(kind))
     undo = report_uncaught(reader.window)
     if where == "slot":
-        monkeypatch.setattr(reader.session, "finish", fail)
-        reader.press("Ctrl+End", "Ctrl+End")
+        monkeypatch.setattr(reader.session, "next_finding", fail)
+        reader.press("F8", "F8")
     else:
         monkeypatch.setattr(reader.tree.tree, "marks", fail)
         reader.tree.viewport().update()

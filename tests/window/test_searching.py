@@ -6,7 +6,7 @@ import time
 import pytest
 
 from queuescope.columns import NONE
-from queuescope.debug import breakpoints, filter
+from queuescope.debug import addresses, breakpoints, filter
 from queuescope.debug.breakpoints import Breakpoint
 from queuescope.debug.order import SEARCH_PROGRESS, first_where
 from queuescope.debug.session import Session
@@ -61,6 +61,44 @@ def test_commands_given_during_a_search_take_effect_in_turn(reader, gate, monkey
     session.breakpoints.add(Breakpoint("call", "CreateCommandList"))
     assert session.run() and session.run() and session.step_into()
     assert reader.session.place == session.place
+
+
+def test_marks_go_where_a_run_stops_and_going_to_the_start_ends_a_run_from_there(reader, gate):
+    reader.press("Ctrl+Shift+F5", "F5", "Ctrl+Shift+F5")
+    assert not reader.window.workspace.busy
+    reader.press("F5", "F9", "Ctrl+B")
+    gate.set()
+    reader.wait(lambda: not reader.window.workspace.busy)
+    session = reader.session
+    assert session.finding == 0
+    assert session.breakpoints.events == {mark.event for mark in session.bookmarks} == {session.selected}
+    session.bookmarks.mark_saved()
+
+
+def test_a_cancelled_filter_leaves_the_one_before_it(reader, gate, monkeypatch):
+    pane, match = reader.window.workspace.tree, reading.match
+    pane.filter_by("barrel")
+    reader.wait(lambda: not pane.filtering)
+    monkeypatch.setattr(reading, "match", lambda *given, **more: gate.wait(60) and match(*given, **more))
+    reader.press("Ctrl+Shift+F")
+    reader.type("sky")
+    reader.press("Return", "Shift+Esc")
+    assert (pane.filter.text(), reader.session.filter.text, pane.filtering) == ("barrel", "barrel", False)
+
+
+def test_a_mark_made_late_in_a_reload_is_still_looked_for_on_another_thread(reader, gate, monkeypatch):
+    threads, calls_like = set(), addresses._calls_like
+    monkeypatch.setattr(
+        addresses, "_calls_like", lambda *given: threads.add(threading.current_thread()) or calls_like(*given)
+    )
+    reader.press("F5", "Ctrl+R")
+    reader.wait(lambda: reader.window.findChild(Until))
+    reader.session.breakpoints.toggle_event(3)
+    gate.set()
+    reader.settle()
+    assert reader.session.breakpoints.events == {3}
+    assert threads
+    assert threading.main_thread() not in threads
 
 
 def test_a_run_sees_a_breakpoint_that_is_set_while_it_searches(reader, gate):

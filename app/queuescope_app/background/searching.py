@@ -54,7 +54,7 @@ class Searcher(QObject):
         """The first is under way."""
         self._asked = 0.0
         for notifier in (session.moved, session.selection_changed):
-            observe(self, notifier, self._give_up_moves)
+            observe(self, notifier, self.give_up_moves)
         for notifier in (session.lane_changed, session.filter_changed, session.breakpoints.changed):
             observe(self, notifier, self._move_again)
 
@@ -65,6 +65,13 @@ class Searcher(QObject):
     def cancel(self) -> None:
         self._searches.clear()
         self._drop_task()
+
+    def give_up_moves(self) -> None:
+        if self._task:
+            if self._searches[0].moves:
+                self._drop_task()
+            self._searches = deque(search for search in self._searches if not search.moves)
+            QTimer.singleShot(0, self, self._start)
 
     def search(
         self, title: str, work: Callable[[], _T], then: Callable[[_T], object], refused: Callable[[str], object]
@@ -85,6 +92,13 @@ class Searcher(QObject):
                 in_vain()
 
         self._add(_Search(title, begin, follow, self.refused.emit, moves=True))
+
+    def after_moves(self, title: str, action: Callable[[], object]) -> None:
+        """For what depends on where they lead."""
+        if self._searches:
+            self._add(_Search(title, lambda: lambda: None, lambda _: action(), self.refused.emit, moves=True))
+        else:
+            action()
 
     def _add(self, search: _Search) -> None:
         before, self._asked = self._asked, time.monotonic()
@@ -128,13 +142,6 @@ class Searcher(QObject):
         task, self._task = self._task, None
         if task:
             task.cancel()
-
-    def _give_up_moves(self) -> None:
-        if self._task:
-            if self._searches[0].moves:
-                self._drop_task()
-            self._searches = deque(search for search in self._searches if not search.moves)
-            QTimer.singleShot(0, self, self._start)
 
     def _move_again(self) -> None:
         if self._task and self._searches[0].moves:

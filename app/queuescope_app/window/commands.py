@@ -111,6 +111,30 @@ def _move(
     return _do(name, text, run, *keys, when=when, icon=icon)
 
 
+def _in_turn(title: str, run: Run) -> Run:
+    """It acts on the place that the moves before it lead to, if their tab is still on show."""
+
+    def queue(w: "MainWindow") -> None:
+        workspace = w.workspace
+        workspace.searcher.after_moves(title, lambda: workspace.isVisible() and run(w))
+
+    return queue
+
+
+def _instead(go: Callable[[Session], None]) -> Run:
+    """Of any move that is under way."""
+
+    def run(w: "MainWindow") -> None:
+        w.workspace.searcher.give_up_moves()
+        go(w.session)
+
+    return run
+
+
+def _toggle_breakpoint(w: "MainWindow") -> None:
+    w.session.breakpoints.toggle_event(w.session.selected)
+
+
 def _back(move: Callable[[Session, bool], bool]) -> Callable[[Session], bool]:
     return lambda session: move(session, True)
 
@@ -247,7 +271,8 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _move("follow_arrow_back", "Follow arrow back", _back(Session.follow_arrow), "No arrow ends here",
             "[", when=_selected),
         None,
-        _do("bookmark", "Toggle book&mark", lambda w: w.toggle_bookmark(), "Ctrl+B", when=_selected, icon="bookmark"),
+        _do("bookmark", "Toggle book&mark", _in_turn("Bookmark", lambda w: w.toggle_bookmark()), "Ctrl+B",
+            when=_selected, icon="bookmark"),
         _do("note", "Edit no&te…", lambda w: prompts.ask_note(w, w.session), "Ctrl+Shift+B", when=_selected,
             icon="note"),
         Menu("Boo&kmarks", (
@@ -263,9 +288,10 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _move("run_back", "Run back&wards", _back(Session.run), _FIRST, "Shift+F5", icon="debug-reverse-continue"),
         _move("run_to_selection", "Run to &selection", Session.run_to_selection, "The selected event never ran",
             "Ctrl+F10", when=_selected),
-        _do("play", "&Play or pause", lambda w: w.workspace.playback.toggle(), "Space", icon="play-circle"),
-        _do("restart", "Go to the st&art", lambda w: w.session.restart(), "Ctrl+Shift+F5", icon="debug-restart"),
-        _do("finish", "Go to the &end", lambda w: w.session.finish(), "Ctrl+End"),
+        _do("play", "&Play or pause", _in_turn("Play", lambda w: w.workspace.playback.toggle()), "Space",
+            icon="play-circle"),
+        _do("restart", "Go to the st&art", _instead(Session.restart), "Ctrl+Shift+F5", icon="debug-restart"),
+        _do("finish", "Go to the &end", _instead(Session.finish), "Ctrl+End"),
         None,
         _move("step_over", "Step &over", Session.step_over, _LAST, "F10", icon="debug-step-over"),
         _move("step_into", "Step &into", Session.step_into, _LAST, "F11", icon="debug-step-into"),
@@ -282,7 +308,7 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _do("follow_selection", "Selecting &moves the playhead", _toggle_following,
             checked=lambda w: w.session.follow_selection),
         None,
-        _do("breakpoint", "To&ggle breakpoint", lambda w: w.session.breakpoints.toggle_event(w.session.selected), "F9",
+        _do("breakpoint", "To&ggle breakpoint", _in_turn("Breakpoint", _toggle_breakpoint), "F9",
             when=_selected, icon="debug-breakpoint"),
         _do("new_breakpoint", "&New breakpoint", lambda w: w.workspace.go_to("breakpoints"), "Ctrl+F9"),
         _do("clear_breakpoints", "&Delete all breakpoints", _clear_breakpoints, "Ctrl+Shift+F9",

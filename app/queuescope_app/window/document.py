@@ -213,7 +213,10 @@ class Document(QWidget):
             self.show_session(Session(opened.capture))
 
     def _more_work(self, arrangement: Arrangement) -> Work | None:
-        return self._succession.work(arrangement) if self._succession else None
+        if not (self._succession and self.workspace):
+            return None
+        self.workspace.playback.pause()  # Or there would always be a new place to look for.
+        return self._succession.work(arrangement)
 
     def _prepared(self, opened: Opened, arrangement: Arrangement) -> None:
         workspace = self.workspace

@@ -1,11 +1,13 @@
 """A field for the filter language."""
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
 from queuescope.debug.language import HELP
 from queuescope_app.qt import tooltip
+
+_ESCAPE = QKeySequence.StandardKey.Cancel
 
 
 class SearchField(QLineEdit):
@@ -24,13 +26,13 @@ class SearchField(QLineEdit):
 
     def event(self, event: QEvent) -> bool:
         overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+        if overriding and isinstance(event, QKeyEvent) and event.matches(_ESCAPE):
             event.accept()
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if event.matches(_ESCAPE):
             self.escaped.emit()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.entered.emit(bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from queuescope.capture.model import Capture
 from queuescope.debug.addresses import same_event
 from queuescope.debug.breakpoints import Breakpoint
 from queuescope.debug.session import Session
@@ -20,13 +21,17 @@ class Succession:
         self._old, self._fold = old, fold
         self._new: Session | None = None
         self._filter = ""
+        self._events: set[int] = set()
         self._points: set[Breakpoint] = set()
 
     def work(self, arrangement: Arrangement) -> Work | None:
         old, is_first = self._old, self._new is None
         new = self._new = self._new or Session(arrangement.outline.capture)
         if is_first:
-            return partial(self._find_places, new, old.kept_events(), arrangement)
+            return lambda progress: self._fold(arrangement)
+        if events := set(old.kept_events()) - self._events:
+            self._events |= events
+            return partial(_find_events, events, old.capture, new.capture)
         text = old.filter.text if old.filter else ""
         points = {Breakpoint(each.kind, each.target) for each in old.breakpoints if each.kind != "event"} - self._points
         if text == self._filter and not points:
@@ -39,11 +44,11 @@ class Succession:
         self._new.carry_over(self._old)
         return self._new
 
-    def _find_places(self, new: Session, events: list[int], arrangement: Arrangement, progress: Progress) -> None:
-        for done, event in enumerate(events):
-            progress("Finding your marks", done, len(events))
-            same_event(event, self._old.capture, new.capture)
-        self._fold(arrangement)
+
+def _find_events(events: set[int], old: Capture, new: Capture, progress: Progress) -> None:
+    for done, event in enumerate(events):
+        progress("Finding your marks", done, len(events))
+        same_event(event, old, new)
 
 
 def _compile(new: Session, text: str, points: set[Breakpoint], arrangement: Arrangement, progress: Progress) -> None:

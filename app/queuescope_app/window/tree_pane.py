@@ -175,8 +175,13 @@ class TreePane(QWidget):
             else:
                 self._match(lambda: found, use)
 
+        def cancelled() -> None:
+            if self._filtering:  # By its strip, not by typing.
+                self._show_filter()
+
         trees = [view.tree.arrangement for view in self._views.values()]
         task = self._filtering = Task(self, reading.match, find, trees)
+        task.cancelled.connect(cancelled)
         for outcome in (task.succeeded, task.failed, task.cancelled):
             outcome.connect(self._stop_filtering)
         task.succeeded.connect(matched)
