@@ -23,6 +23,7 @@ _AREAS = {"left": 30, "centre": 35, "right": 35}
 """The groups of panels below the timeline, with their shares of the width."""
 _ANSWERS = ("why", "bytes")
 """Panels that come up by themselves for a finding, and have nothing to say about a capture that has just opened."""
+_FIRST_PAINT_MS = 30
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 _LEFT = Qt.DockWidgetArea.LeftDockWidgetArea
 
@@ -75,7 +76,8 @@ class Workspace(QMainWindow):
         self.ready = True
         self.tree.add(arrangement)
         self.tree.arrange(self.tree.kind)
-        self._builder.start()  # One panel at a time, so that the window answers between them.
+        # One panel at a time, and after the tree's first paint, so that the window answers between them.
+        QTimer.singleShot(_FIRST_PAINT_MS, self, self._builder.start)
 
     def build_panels(self) -> None:
         while self._unbuilt:
