@@ -1,7 +1,8 @@
 """The status bar: where the playhead is, what the times mean, and work in progress."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QStatusBar, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QStackedWidget, QStatusBar, QWidget
 
 from queuescope.capture.words import duration_text, event_title, time_basis
 from queuescope.debug.session import Session
@@ -13,11 +14,21 @@ from queuescope_app.window.messages import plain_label
 _MESSAGE_MS = 8000
 
 
+class _Elided(QLabel):
+    """Work in progress takes its room."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.contentsRect().adjusted(self.indent(), 0, 0, 0)
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+        with QPainter(self) as painter:
+            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+
+
 class Status(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
         self.setSizeGripEnabled(False)
-        self.position = plain_label()
+        self.position = _Elided(textFormat=Qt.TextFormat.PlainText)
         self.position.setAccessibleName("Position")
         self.position.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.position.setIndent(4)
