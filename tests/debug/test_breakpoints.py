@@ -1,6 +1,6 @@
 import pytest
 
-from queuescope.debug.breakpoints import Breakpoint, typed_breakpoint
+from queuescope.debug.breakpoints import Breakpoint
 from queuescope.debug.session import Session
 from queuescope.errors import InputError
 from support.frame_loop import frame_loop
@@ -32,7 +32,7 @@ def stops(session, backwards=False):
 )
 def test_a_run_stops_at_each_kind_in_both_directions(capture, kind, target, expected):
     session = Session(capture)
-    session.breakpoints.add(typed_breakpoint(capture, kind, target))
+    session.breakpoints.add(session.breakpoints.typed(kind, target))
     events = [side(capture, name) for side, name in expected]
     assert stops(session) == events
     assert stops(session, backwards=True) == events[::-1]
@@ -84,7 +84,7 @@ def test_a_breakpoint_interrupts_playing_and_running_to_the_selection_until_disa
 )
 def test_a_slip_is_refused(capture, kind, text, cause):
     with pytest.raises(InputError, match=cause):
-        typed_breakpoint(capture, kind, text)
+        Session(capture).breakpoints.typed(kind, text)
 
 
 def test_a_thread_with_no_work_yet_is_no_hold_and_a_stop_names_its_breakpoint():

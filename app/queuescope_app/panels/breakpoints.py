@@ -1,5 +1,7 @@
 """The list of breakpoints, and the way to add one."""
 
+from functools import partial
+
 from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -11,7 +13,7 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
 )
 
-from queuescope.debug.breakpoints import KINDS, BreakKind, Breakpoint, breakpoint_text, suggestions, typed_breakpoint
+from queuescope.debug.breakpoints import KINDS, BreakKind, Breakpoint, breakpoint_text, suggestions
 from queuescope.debug.session import Session
 from queuescope_app import theme
 from queuescope_app.panels.base import Panel, button, named
@@ -78,16 +80,13 @@ class BreakpointsPanel(Panel):
     def _add(self) -> None:
         session, kind, text = self.session, self._kind(), self.target.text()
 
-        def prepare() -> Breakpoint:
-            session.breakpoints.prepare(point := typed_breakpoint(session.capture, kind, text))
-            return point
-
         def add(point: Breakpoint) -> None:
             session.breakpoints.add(point)
             self.problem.hide()
             if self.target.text() == text:
                 self.target.clear()
 
+        prepare = partial(session.breakpoints.typed, kind, text)
         self.searcher.search(f"Breakpoint on {kind} {text}", prepare, add, self._refuse)
 
     def _refuse(self, message: str) -> None:

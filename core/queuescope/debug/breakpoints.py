@@ -79,6 +79,20 @@ class Breakpoints:
         """The costly part of `add`, which another thread can do beforehand."""
         self._prepared[point.kind, point.target] = _compile(self._capture, point)
 
+    def typed(self, kind: BreakKind, text: str) -> Breakpoint:
+        """One as a person asks for it, prepared. Raises InputError if it would never be met, as after a slip."""
+        capture, point = self._capture, Breakpoint(kind, text.strip())
+        if kind == "event":
+            event = event_with_id(capture, typed_id(text.strip()))
+            if event == NONE:
+                raise InputError(f"event ids go from 1 to {len(capture.calls):,}")
+            point = Breakpoint(kind, event)
+        test = _compile(capture, point)
+        if next_step(capture, NONE, test) == NONE:
+            raise InputError(f"nothing in this run would stop at {breakpoint_text(capture, point)}")
+        self._prepared[kind, point.target] = test
+        return point
+
     def remove(self, point: Breakpoint) -> None:
         key = point.kind, point.target
         if self._tests.pop(key, None):
@@ -125,20 +139,6 @@ class Breakpoints:
         if hit == NONE:
             return NONE, None
         return hit, next(point for point, test in tests.items() if test(self._capture.steps.event[hit : hit + 1])[0])
-
-
-def typed_breakpoint(capture: Capture, kind: BreakKind, text: str) -> Breakpoint:
-    """A breakpoint as a person asks for it. Raises InputError if it would never be met, as after a slip of typing."""
-    text = text.strip()
-    point = Breakpoint(kind, text)
-    if kind == "event":
-        event = event_with_id(capture, typed_id(text))
-        if event == NONE:
-            raise InputError(f"event ids go from 1 to {len(capture.calls):,}")
-        point = Breakpoint(kind, event)
-    if next_step(capture, NONE, _compile(capture, point)) == NONE:
-        raise InputError(f"nothing in this run would stop at {breakpoint_text(capture, point)}")
-    return point
 
 
 def breakpoint_text(capture: Capture, point: Breakpoint) -> str:
