@@ -76,21 +76,23 @@ def chain(capture: Capture, wait: int) -> list[Hop]:
 @recent_per_capture
 def _follow(capture: Capture, wait: int) -> list[Hop]:
     """Every view asks for the same chain, and a hang's can be thousands long."""
-    ended, endless = capture.waits.ended, _endless_links(capture)
+    ended = capture.waits.ended
     hops: dict[int, Hop] = {}
-    while wait != NONE and wait not in hops and (len(hops) < _LONGEST or wait in endless or not ended[wait]):
-        hops[wait], wait = endless.get(wait) or _link(capture, wait)
+    while wait != NONE and wait not in hops and (len(hops) < _LONGEST or not ended[wait]):
+        hops[wait], wait = _link(capture, wait)
     return list(hops.values())
 
 
 def _link(capture: Capture, wait: int) -> tuple[Hop, int]:
     """With the next wait."""
+    if wait in (endless := _endless_links(capture)):
+        return endless[wait]
     releaser = int(capture.waits.releaser[wait])
     next_lane = _owner(capture, wait) if releaser == NONE else capture.lane_of(releaser)
     hop = Hop(int(capture.waits.lane[wait]), wait, releaser, next_lane, wait_label(capture, wait))
     link = hop, _next_wait(capture, hop)
     if not capture.waits.ended[wait]:
-        _endless_links(capture)[wait] = link
+        endless[wait] = link
     return link
 
 
@@ -107,7 +109,7 @@ def missing_call(capture: Capture, hop: Hop) -> str:
 
 def wait_behind(capture: Capture, wait: int) -> int:
     """The next one of its chain, or NONE."""
-    return (_endless_links(capture).get(wait) or _link(capture, wait))[1]
+    return _link(capture, wait)[1]
 
 
 def _next_wait(capture: Capture, hop: Hop) -> int:
