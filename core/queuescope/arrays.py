@@ -47,6 +47,13 @@ def groups(keys: Ints) -> Iterator[tuple[int, Longs]]:
         yield key, order[lo:hi]
 
 
+def previous_alike(keys: Ints) -> Longs:
+    """Per row, the last one before it with the same key, or NONE."""
+    order, previous = stable_order(keys), np.empty(len(keys), np.int64)
+    previous[order] = np.where(changes(keys[order]), NONE, np.roll(order, 1))
+    return previous
+
+
 def unique(values: Ints) -> Ints:
     """In order. Called this plainly, `np.unique` is slower, and first spends 30 ms importing masked arrays."""
     values = np.sort(values)

@@ -11,7 +11,7 @@ from queuescope.debug.tree.recording import ByRecording
 from queuescope_app.analysis.repair_bar import bar_of
 from queuescope_app.panels.catalogue import PANELS
 from queuescope_app.window import prompts, sharing
-from queuescope_app.window.command import Command, Menu
+from queuescope_app.window.command import Command, Menu, title_of
 from queuescope_app.window.exports import EXPORTS
 from queuescope_app.window.workspace import TREE
 
@@ -106,7 +106,7 @@ def _move(
                 w.say(nothing)
 
         session = w.session
-        w.workspace.searcher.move(text.replace("&", ""), move, in_vain)
+        w.workspace.searcher.move(title_of(text), move, in_vain)
 
     return _do(name, text, run, *keys, when=when, icon=icon)
 

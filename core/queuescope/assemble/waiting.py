@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from queuescope.arrays import Longs, changes, groups, longs, pick, stable_order, unique
+from queuescope.arrays import Longs, groups, longs, pick, previous_alike, unique
 from queuescope.calls import vocabulary as v
 from queuescope.capture.enums import ArrowKind, NodeKind, Status, WaitKind
 from queuescope.capture.tables import Arrows, Signals, Waits
@@ -38,7 +38,7 @@ def build_waits(run: Run, stuck: Stuck, signals: Signals, times: Times) -> Waits
     start = table["start"] = times.start[table["event"]]
     # A wait that was already met takes no time, although its call or node does.
     end = table["end"] = np.maximum(start, pick(times.end, table["releaser"]))
-    previous = cache(lambda: _previous_calls(run.calls.rows.thread))
+    previous = cache(lambda: previous_alike(run.calls.rows.thread))
     for row, wait in enumerate(waits):
         if wait.timed_out or wait.kind in _OWN_SPAN:
             start[row], end[row] = _span(run, times, wait, previous)
@@ -67,13 +67,6 @@ def _span(run: Run, times: Times, wait: Wait, previous: Callable[[], Longs]) -> 
         earlier = previous()[event]
         start = 0 if earlier == NONE else times.end[earlier]
     return start, max(start, times.end[run.event(wait.releaser)])
-
-
-def _previous_calls(thread: Ints) -> Longs:
-    """Per call, the one before it on its thread, or NONE."""
-    order, previous = stable_order(thread), np.empty(len(thread), np.int64)
-    previous[order] = np.where(changes(thread[order]), NONE, np.roll(order, 1))
-    return previous
 
 
 def _stack_open_lists(lane: Ints, row: Ints, start: Longs, end: Longs, open_list: Mask) -> None:

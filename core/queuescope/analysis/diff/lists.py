@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from queuescope.analysis.diff.alignment import common_runs
-from queuescope.arrays import Longs, longs, mapped, prefix_sums, ranges, stretches
+from queuescope.arrays import Longs, last_before, longs, mapped, prefix_sums, ranges, stretches
 from queuescope.capture.bulk import frames_of_nodes
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.model import Capture
@@ -97,8 +97,7 @@ class _Executions:
 
     def entries(self, rows: Longs, names: list[str]) -> Iterator[_Entry]:
         capture, previous = self._capture, np.maximum(rows - 1, 0)
-        firsts = stretches(self._lane, self._frame)[0]
-        turns = rows + 1 - firsts[np.searchsorted(firsts, rows, "right") - 1]
+        turns = rows + 1 - last_before(stretches(self._lane, self._frame)[0], rows + 1)
         follows = np.where(turns == 1, NONE, self._symbol[previous])
         events = self._nodes[rows] + len(capture.calls)
         columns = (

@@ -11,9 +11,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from queuescope.arrays import changes, stable_order
+from queuescope.arrays import previous_alike
 from queuescope.calls import vocabulary as v
 from queuescope.columns import NONE, Ints
 from queuescope.readers.direct3d.transcript import INFERRED, Place, Transcript
@@ -203,7 +201,4 @@ class Fences:
     @cached_property
     def _before_on_thread(self) -> Ints:
         """Per row, its thread's row before it, or NONE."""
-        threads = self._out.so_far().thread
-        order, before = stable_order(threads), np.empty(len(threads), np.int64)
-        before[order] = np.where(changes(threads[order]), NONE, np.roll(order, 1))
-        return before
+        return previous_alike(self._out.so_far().thread)
