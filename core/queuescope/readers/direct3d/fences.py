@@ -63,6 +63,8 @@ class Fences:
         self._queued: defaultdict[int, dict[int, FenceCall]] = defaultdict(dict)
         self._highest: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
         """Per fence, a heap of the negated value and the row of its queued signals. It may keep those that ran."""
+        self._trail: dict[int, None] = {}
+        """The queues that hold up the value being accounted for, each held by the next."""
         self._expected: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
 
     def note(self, act: Act, fence: int, value: int, queue: int, row: int, place: Place) -> None:
@@ -125,6 +127,8 @@ class Fences:
     def _run(self, queues: set[int], before: int) -> None:
         while queues:
             backlog = self._backlogs[queue := queues.pop()]
+            while queue in self._trail:
+                self._trail.popitem()
             while backlog:
                 call = backlog[0]
                 if call.act is Act.SIGNAL:
@@ -147,15 +151,17 @@ class Fences:
             if cause is seen and peak >= seen.value:
                 break
             self._assume_signal(cause, seen)
+        self._trail.clear()
         self._peaks[seen.fence] = max(peak, self._peaks[seen.fence])
         if self.values[seen.fence] < seen.value:
             self.unprovable.append(seen.row)
 
     def _first_cause(self, wait: FenceCall) -> FenceCall:
         """The wait, maybe this one, that holds this one up and that no call so far signals."""
-        visited = set()
-        while (signal := self._queued_signal(wait)) and signal.queue not in visited:
-            visited.add(signal.queue)
+        if self._trail:
+            wait = self._backlogs[next(reversed(self._trail))][0]
+        while (signal := self._queued_signal(wait)) and signal.queue not in self._trail:
+            self._trail[signal.queue] = None
             wait = self._backlogs[signal.queue][0]
         return wait
 
