@@ -35,3 +35,14 @@ def test_the_index_changes_no_answer(seed, monkeypatch):
         assert same(clocks.join(found, waiter), clocks.join(wanted, waiter))
         assert its_first is first
     assert indexed._crowd
+
+
+def test_the_first_signal_to_reach_a_value_is_found_past_any_number_of_rewinds():
+    rng, clocks, fence = random.Random(0), Clocks(), signals.Fence(0, 0, 0)
+    axis, made = clocks.new_axis(), []
+    for seq in range(1, 200):
+        made.append(Signal(seq, int(rng.expovariate(0.1)), axis, seq, clocks.advance(0, axis, seq), seq))
+        fence.add(made[-1], clocks)
+        for value, done in ((rng.randrange(50), rng.randrange(seq)) for _ in range(5)):
+            wanted = next((signal for signal in made[done:] if signal.value >= value), None)
+            assert fence._chains[0].first_reaching(value, made[done - 1].clock if done else 0) is wanted

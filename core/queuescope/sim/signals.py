@@ -18,6 +18,33 @@ _CROWD = 64
 """More chains than this are not looked at one by one."""
 
 
+class _Maxima:
+    """A growing list of numbers, in which the next that reaches a value is found in few steps."""
+
+    def __init__(self) -> None:
+        self._levels: list[list[int]] = [[]]
+        """The numbers, the highest of each two, of each four, and so on."""
+
+    def add(self, number: int) -> None:
+        for tops in self._levels:
+            tops.append(number)
+            if len(tops) % 2:
+                return
+            number = max(tops[-2:])
+        self._levels.append([number])
+
+    def first_reaching(self, value: int, row: int) -> int:
+        """From this row on. The length of the list if there is none."""
+        level = 0
+        while level >= 0:
+            tops, block = self._levels[level], row >> level
+            if block < len(tops) and tops[block] < value:
+                row, level = row + (1 << level), level + block % 2
+            else:
+                level -= 1
+        return row
+
+
 class _Chain:
     """Signals of which each is proved to precede the next, cut into stretches whose values never go down.
 
@@ -28,6 +55,8 @@ class _Chain:
         self.signals: list[Signal] = []
         self.values: list[int] = []
         self.starts = [0]
+        self.tops = _Maxima()
+        """The last value of each stretch but the last."""
         self.lower = [NONE]
         """Per stretch, the last one before it that starts lower."""
         self.leaps = [(0, 0)]
@@ -41,6 +70,7 @@ class _Chain:
             self.lower.append(lower := self._last_starting_below(signal.value, len(self.starts) - 1))
             self.leaps.append((len(self.starts), 0) if lower == NONE else self._leap_after(lower))
             self.starts.append(len(self.values))
+            self.tops.add(self.values[-1])
         self.signals.append(signal)
         self.values.append(signal.value)
         self.highest = max(self.highest, signal.value)
@@ -56,12 +86,10 @@ class _Chain:
 
     def first_reaching(self, value: int, undone: Clock) -> Signal | None:
         row = max(self.count_proved(undone) if undone else 0, bisect_left(self.peaks, value))
-        for stretch in range(bisect_right(self.starts, row), len(self.starts) + 1):
-            stop = self.starts[stretch] if stretch < len(self.starts) else len(self.values)
-            row = bisect_left(self.values, value, row, stop)
-            if row < stop:
-                return self.signals[row]
-        return None
+        stretch = self.tops.first_reaching(value, bisect_right(self.starts, row) - 1)
+        stop = self.starts[stretch + 1] if stretch + 1 < len(self.starts) else len(self.values)
+        row = bisect_left(self.values, value, max(row, self.starts[stretch]), stop)
+        return self.signals[row] if row < stop else None
 
     def proves_reached(self, value: int, clock: Clock) -> bool:
         return value <= self.highest and not self.signals[bisect_left(self.peaks, value)].in_flight(clock)
