@@ -2,13 +2,12 @@
 
 import struct
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import msgspec
 
-from queuescope.calls.builder import CallsBuilder
-from queuescope.calls.form import Packet
-from queuescope.calls.tables import Calls
+from queuescope.calls.form import Form, Packet
+from queuescope.calls.tables import Calls, Forms
 from queuescope.calls.vocabulary import NopX
 from queuescope.columns import NONE
 from queuescope.errors import InputError
@@ -32,6 +31,11 @@ _NOP_MASK = (1 << NOP_BITS) - 1
 _SITE = 2 * WORD
 
 
+class _HasForms(Protocol):
+    @property
+    def forms(self) -> Sequence[Form] | Forms: ...
+
+
 class Decoded(NamedTuple):
     offset: int
     size: int
@@ -52,7 +56,7 @@ class MalformedError(ValueError):
         self.reason = reason
 
 
-def encoded_size(calls: Calls | CallsBuilder, packets: Sequence[Packet]) -> int:
+def encoded_size(calls: _HasForms, packets: Sequence[Packet]) -> int:
     """The length of `encode`'s result, found without making it."""
     return WORD * sum(_words(calls, packet, False)[1] for packet in packets)
 
@@ -122,7 +126,7 @@ def each_packet(calls: Calls, data: bytes) -> Iterator[Decoded]:
         offset += size
 
 
-def _words(calls: Calls | CallsBuilder, packet: Packet, offline: bool) -> tuple[list[int], int]:
+def _words(calls: _HasForms, packet: Packet, offline: bool) -> tuple[list[int], int]:
     """A packet's leading words, and its length in words. Zeros fill the rest."""
     form = calls.forms[packet.form]
     if isinstance(form, NopX):

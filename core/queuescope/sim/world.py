@@ -1,6 +1,6 @@
 """Everything that the machine knows and has logged. The modules in `handlers` change it, and rules read it."""
 
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -98,7 +98,9 @@ class World:
         self.noted_forms: set[int] = set()
         """The forms that a recording has to take note of, even when it takes them in bulk."""
 
-        self.runnable: list[Queue] = []
+        self.runnable: deque[Queue] = deque()
+        self.stirred: dict[Queue, None] = {}
+        """The queues that may have gone on since `explore` last looked."""
         self.woken: list[Thread] = []
         self.blocked: dict[Thread, Wait] = {}
         self.holds: dict[Queue, Wait] = {}

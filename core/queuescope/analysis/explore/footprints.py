@@ -26,11 +26,12 @@ from queuescope.analysis.explore.steps import (
     objects_in,
     value_of,
 )
-from queuescope.analysis.explore.uses import WRITES, Uses, uses_of
+from queuescope.analysis.explore.uses import WRITES, Fill, Uses, uses_of
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind, Trait
-from queuescope.calls.form import RECORDER_KINDS, Form
+from queuescope.calls.form import RECORDER_KINDS, Form, Packet
 from queuescope.columns import NONE
+from queuescope.packets import encoded_size
 from queuescope.sim.clocks import Clock
 from queuescope.sim.objects import Execution, Op, Recording, Thread
 from queuescope.sim.world import World
@@ -55,15 +56,18 @@ class Footprints:
         self._round: dict[Thread, tuple[Collection[int], int]] = {}
         self._found: Footprint = {}
 
-    def before(self, forms: Collection[int], on: int, thread: Thread) -> None:
+    def before(self, forms: Collection[int], on: int, count: int, thread: Thread) -> None:
         w = self._world
         self._form, self._on, self._thread = w.forms[next(iter(forms))], on, thread
         self._tick, self._clock, self._deaths = w.seq + 1, thread.strand.clock, len(w.dead)
+        self._outcomes = len(w.outcomes)
         if thread not in self._round or self._round[thread][0] != forms:
             self._round[thread] = forms, self._tick
         self._uses = uses = Uses()
         for form in forms:
             uses.add(self._uses_of(form))
+        if w.settings.xbox:
+            uses.size = count * max(self._known[form].size for form in forms)
         found = self._found = dict(uses.named)
         self._kind = w.kinds[on] if on != NONE else NONE
         if on != NONE:
@@ -95,9 +99,6 @@ class Footprints:
             merge(found, touched.items() if self._caution.gpu else [(value_of(self._on), WRITE)])
         elif isinstance(form, (*WRITES, v.CpuWrite, v.CpuRead)):
             self._access(form)
-        queue = w.chains[self._on].queue if self._kind == Kind.SWAP_CHAIN else self._on
-        if queue in w.queues:
-            self.gpu.busy[w.queues[queue]] = None
         if self._pending or Trait.COMMAND not in form.traits:
             touched = self.gpu.catch_up()
             merge(found, touched.items() if self._caution.gpu else ())
@@ -108,8 +109,18 @@ class Footprints:
 
     def _uses_of(self, form: int) -> Uses:
         if form not in self._known:
-            self._known[form] = uses_of(self._world.forms[form])
+            uses = self._known[form] = uses_of(self._world.forms[form])
+            uses.size = encoded_size(self._world, [Packet(form, label=0, extra=0)])
         return self._known[form]
+
+    def _fill(self, form: v.WriteBundle, buffer: int) -> Fill:
+        uses = Uses()
+        for packet in form.packets:
+            uses.add(self._uses_of(packet.form))
+        return Fill(buffer, form.offset, encoded_size(self._world, form.packets), uses)
+
+    def _all_succeeded(self) -> bool:
+        return len(self._world.outcomes) == self._outcomes
 
     def _moment(self) -> tuple[int, int, Clock]:
         return self._thread.strand.axis, self._tick, self._clock
@@ -181,7 +192,7 @@ class Footprints:
                 self._use_memory_of(called, READ)
                 self._uses.add(self._recorded[called])
             elif isinstance(form, v.WriteBundle):
-                self._keep_packets(form, form.buffer)
+                self._uses.fills[self._fill(form, form.buffer)] = None
 
     def _after_list_call(self, obj: int) -> None:
         form, recording = self._form, self._world.lists[obj].recording
@@ -189,9 +200,12 @@ class Footprints:
             self._use(itself(form.allocator), WRITE)
         if recording is None:
             return
-        self._recorded[recording].add(self._uses)
+        if not self._all_succeeded():
+            self._uses.fills = dict.fromkeys(fill._replace(sure=False) for fill in self._uses.fills)
+        (recorded := self._recorded[recording]).add(self._uses)
         if isinstance(form, v.CloseBundleX):
-            self.gpu.packets[form.buffer].add(self._recorded[recording])
+            copy = Fill(form.buffer, form.offset, recorded.size, recorded, self._all_succeeded())
+            self.gpu.buffers[form.buffer].write(copy, whole=False)
             self._write_memory({contents_of(form.buffer): WRITE})
         if self._pending:
             self.gpu.give(self._pending, self._uses, self._world.stamp(self._thread))
@@ -209,7 +223,7 @@ class Footprints:
                 self._use_memory_of(bundle, READ)
             merge(self._found, uses.named.items())
             if op.ticket:
-                self.gpu.give(execution, Uses({}, dict(uses.on_gpu), set(uses.indirect)))
+                self.gpu.give(execution, Uses({}, dict(uses.on_gpu), set(uses.indirect), dict(uses.fills)))
             if execution.hold:
                 self._use(PENDING, ADD)
             if execution.hold or uses.indirect:
@@ -229,15 +243,11 @@ class Footprints:
     def _access(self, form: Form) -> None:
         """A race with the GPU is found in either order, so only what the GPU will go on to read counts here."""
         if isinstance(form, v.WriteBundle):
-            self._keep_packets(form, self._on)
+            self.gpu.buffers[self._on].write(self._fill(form, self._on)._replace(sure=self._all_succeeded()))
         if self._kind in (Kind.TEXTURE, Kind.RESOURCE):
             self._write_memory({value_of(self._on): READ if isinstance(form, v.CpuRead) else WRITE})
         if not isinstance(form, v.CpuRead):
             self._write_memory({contents_of(self._on): ADD if isinstance(form, v.CpuWrite) else WRITE})
-
-    def _keep_packets(self, form: v.WriteBundle, buffer: int) -> None:
-        for packet in form.packets:
-            self.gpu.packets[buffer].add(self._uses_of(packet.form))
 
     def _write_memory(self, uses: Footprint) -> None:
         merge(self._found, uses.items())

@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from queuescope.analysis.explore.buffers import PacketBuffer
 from queuescope.analysis.explore.steps import ALL_STATES, READ, WRITE, Footprint, itself, merge, value_of
-from queuescope.analysis.explore.uses import Uses
+from queuescope.analysis.explore.uses import Fill, Uses
 from queuescope.capture.enums import NodeKind
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock
@@ -22,21 +23,19 @@ class _Work(NamedTuple):
     seq: int
     op: Op
     clock: Clock
-    uses: Footprint
+    uses: Uses
 
 
 class Gpu:
     def __init__(self, world: World) -> None:
         self._world = world
         self.timing_matters = False
-        self.packets: defaultdict[int, Uses] = defaultdict(Uses)
-        """By buffer."""
+        self.buffers: defaultdict[int, PacketBuffer] = defaultdict(PacketBuffer)
         self.events: defaultdict[int, set[int]] = defaultdict(set)
         """By fence, those that have been registered with it and with another."""
-        self.busy: dict[Queue, None] = {}
-        """The queues that have been called since they were last seen idle."""
         self._done: defaultdict[Queue, int] = defaultdict(int)
-        self._begun: set[Op] = set()
+        self._cursors: dict[Op, int] = {}
+        """Of those that have begun and not ended, as last seen."""
         self._waiting: dict[Execution, list[tuple[Uses, Clock]]] = {}
         self._users: dict[int, dict[tuple[int, bool], Latest[Tick]]] = defaultdict(lambda: defaultdict(Latest))
         """By key, then mode and whether it is timed."""
@@ -44,14 +43,17 @@ class Gpu:
     def give(self, execution: Execution, uses: Uses, proved: Clock = 0) -> None:
         """Commands that it runs: when it is submitted, and as they are recorded if it is still open."""
         self._waiting.setdefault(execution, []).append((uses, proved))
+        self._world.stirred[execution.op.queue] = None
 
     def catch_up(self) -> Footprint:
         """What it has touched since it was last asked."""
         touched: Footprint = {}
-        work = [each for queue in list(self.busy) for each in self._follow(queue, touched)]
+        queues, self._world.stirred = self._world.stirred, {}
+        work = [each for queue in queues for each in self._follow(queue, touched)]
         for _, op, clock, uses in sorted(work, key=lambda each: each.seq):
-            self.note(uses, op.queue.axis, op.ticket, clock, timed=True)
-            merge(touched, uses.items())
+            found = self._run(uses)
+            self.note(found, op.queue.axis, op.ticket, clock, timed=True)
+            merge(touched, found.items())
         return touched
 
     def note(self, uses: Footprint, axis: int, tick: int, clock: Clock, *, timed: bool) -> None:
@@ -74,24 +76,24 @@ class Gpu:
             if op.ticket:
                 if op.begun is None:
                     return
-                if op not in self._begun:
-                    self._begun.add(op)
+                if op not in self._cursors:
                     touched[itself(queue.id)] = WRITE
-                    yield _Work(op.begun.seq, op, op.begun.clock, self._begin(op, touched))
-                for execution in op.executions:
+                    yield _Work(op.begun.seq, op, op.begun.clock, Uses(on_gpu=self._begin(op, touched)))
+                for execution in op.executions[self._cursors.pop(op, 0) : op.cursor + 1]:
                     if execution.begun and execution in self._waiting:
                         touched[itself(queue.id)] = WRITE
                         if execution.hold:
                             touched[itself(execution.list.id)] = WRITE
+                        failed = execution.recording and execution.recording.failed != NONE
                         for uses, proved in self._waiting.pop(execution):
+                            uses.on_gpu[ALL_STATES] = WRITE if failed else READ
                             clock = self._world.clocks.join(op.begun.clock, proved)
-                            yield _Work(execution.begun.seq, op, clock, self._run(execution, uses))
+                            yield _Work(execution.begun.seq, op, clock, uses)
                 if op.proof is None:
+                    self._cursors[op] = op.cursor
                     return
                 touched[itself(queue.id)] = WRITE
-                self._begun.remove(op)
             self._done[queue] += 1
-        del self.busy[queue]
 
     def _begin(self, op: Op, touched: Footprint) -> Footprint:
         if op.kind is NodeKind.SIGNAL:
@@ -101,10 +103,17 @@ class Gpu:
             merge(touched, [(value_of(op.target), READ)])
         return {value_of(op.target): READ} if op.kind is NodeKind.PRESENT and op.target != NONE else {}
 
-    def _run(self, execution: Execution, uses: Uses) -> Footprint:
-        failed = execution.recording and execution.recording.failed != NONE
-        found = uses.on_gpu | {ALL_STATES: WRITE if failed else READ}
-        for buffer in uses.indirect:
-            merge(found, self.packets[buffer].on_gpu.items())
-            merge(found, self.packets[buffer].named.items())
-        return found
+    def _run(self, uses: Uses) -> Footprint:
+        """The order of the commands is not known, so a buffer is taken to be read both before and after its fills."""
+        bundles = {bundle for form in uses.indirect for bundle in self.buffers[form.buffer].read(form)}
+        fills: defaultdict[int, list[Fill]] = defaultdict(list)
+        for fill in uses.fills:
+            fills[fill.buffer].append(fill)
+        for buffer in fills.keys() & {form.buffer for form in uses.indirect}:
+            bundles.update(fill.uses for fill in fills[buffer])
+        for buffer, own in fills.items():
+            self.buffers[buffer].write_in_any_order(own)
+        for bundle in bundles:
+            merge(uses.on_gpu, bundle.on_gpu.items())
+            merge(uses.on_gpu, bundle.named.items())
+        return uses.on_gpu

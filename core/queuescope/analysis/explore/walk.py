@@ -98,7 +98,7 @@ class Walk:
         self._hear(step, (creation for creation, _ in w.links[self._linked :]))
         self._waited, self._linked = len(w.waits), len(w.links)
         step.on, step.count, self._made = on, step.count + count, self._made + count
-        self._footprints.before(forms, on, w.threads[step.thread])
+        self._footprints.before(forms, on, count, w.threads[step.thread])
 
     def after(self) -> None:
         step, w = self.steps[-1], self._world

@@ -137,7 +137,8 @@ def wait_for_frame(w: World, form: v.WaitFrameEventX, on: int, thread: Thread) -
 def advance(w: World) -> None:
     """Take every queue as far as it can go."""
     while w.runnable:
-        queue = w.runnable.pop(0)
+        queue = w.runnable.popleft()
+        w.stirred[queue] = None
         backlog = queue.backlog
         while backlog and not queue.held and _run(w, queue, op := backlog[0]):
             backlog.popleft()
