@@ -284,9 +284,20 @@ def test_tables_render_passes_and_root_arguments_raise_no_finding(tmp_path):
     assert (result.findings, result.meta.summary.draws_executed) == ((), 3)
 
 
-def test_a_huge_descriptor_copy_is_refused(tmp_path):
+def copying_views(calls, views):
     capture = Gfxr()
-    capture.call(0x31077, DEVICE, u32(2**32 - 1) + u64(8) + u32(0) + u64(7) + u32(0, 2))
+    for _ in range(calls):
+        capture.call(0x31077, DEVICE, u32(views) + u64(8) + u32(0) + u64(7) + u32(0, 2))
+    return capture
+
+
+def test_a_long_capture_may_copy_any_number_of_views(tmp_path):
+    assert len(read_calls(copying_views(600, 512).save(tmp_path))) == len(read_calls(Gfxr().save(tmp_path)))
+
+
+@pytest.mark.parametrize(("calls", "views"), [(1, 2**32 - 1), (500, 2**18)])
+def test_huge_descriptor_copies_are_refused(tmp_path, calls, views):
+    capture = copying_views(calls, views)
     with pytest.raises(InputError, match="copies more render-target views"):
         read_calls(capture.save(tmp_path))
 
