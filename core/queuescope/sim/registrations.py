@@ -3,7 +3,9 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T", bound=tuple[int, Any])
 
 
 class Registration(NamedTuple):
@@ -13,6 +15,17 @@ class Registration(NamedTuple):
 
 Rank = Callable[[Registration], tuple[int, int]]
 """Puts a fired registration in a series, in which each proves all that a lower one does."""
+
+
+def _heads(heaps: OrderedDict[int, list[T]], is_stale: Callable[[int, T], bool]) -> Iterator[tuple[int, T]]:
+    """Each heap's key and first entry that is not stale. A search that stops early is taken up there by the next."""
+    for _ in range(len(heaps)):
+        key, heap = heaps.popitem(last=False)
+        while heap and is_stale(key, heap[0]):
+            heappop(heap)
+        if heap:
+            heaps[key] = heap
+            yield key, heap[0]
 
 
 class _Claims:
@@ -35,13 +48,9 @@ class _Claims:
 
     def lowest(self) -> Iterator[Registration]:
         """Per series."""
-        for _ in range(len(self._by_rank)):
-            series, heap = self._by_rank.popitem(last=False)
-            while heap and (heap[0][1] not in self.held or self.held[heap[0][1]][1] != series):
-                heappop(heap)
-            if heap:
-                self._by_rank[series] = heap
-                yield self.held[heap[0][1]][0]
+        held = self.held
+        heads = _heads(self._by_rank, lambda series, entry: entry[1] not in held or held[entry[1]][1] != series)
+        return (held[turn][0] for _, (_, turn) in heads)
 
     def pop_oldest(self) -> Registration:
         while (turn := heappop(self._by_turn)) not in self.held:
@@ -87,15 +96,8 @@ class Registrations:
 
     def may_fire_for(self, thread: int, call: int) -> bool:
         """Whether one is expected from another thread, or from an earlier call of this one."""
-        for _ in range(len(self._expected)):
-            signaller, heap = self._expected.popitem(last=False)
-            while heap and heap[0][1] not in self.unfired:
-                heappop(heap)
-            if heap:
-                self._expected[signaller] = heap
-                if signaller != thread or heap[0][0] < call:
-                    return True
-        return False
+        heads = _heads(self._expected, lambda _, entry: entry[1] not in self.unfired)
+        return any(signaller != thread or first < call for signaller, (first, _) in heads)
 
     def fire(self, registration: Registration) -> None:
         if registration in self.unfired:
