@@ -16,6 +16,9 @@ from queuescope.sim.review import FINISHED, RECORDED, Review
 from queuescope.sim.run import Run
 from queuescope.sim.tree import expand
 
+CHECKING = "Checking"
+"""The second of the two stages that `simulate` reports."""
+
 
 def simulate(
     calls: Calls, cost: CostModel | None = None, limits: Limits = DEFAULT_LIMITS, progress: Progress = silent
@@ -28,14 +31,14 @@ def simulate(
         judge = Judge(calls.settings, rules.switched_off(calls.settings, facts))
         judge.not_checked |= rules.unchecked_in_places(facts)
         ordered = Ordered(calls, facts, judge, progress)
-        progress("Checking", 0, 3)
+        progress(CHECKING, 0, 3)
         run = Run(ordered, expand(ordered, limits))
         indirect = read_bundles(run, limits)
         if indirect.reads:
             run = Run(ordered, run.tree)
-        progress("Checking", 1, 3)
+        progress(CHECKING, 1, 3)
         judge(RECORDED, run)
         review = Review(run, indirect, limits)
         judge(FINISHED, review)
-        progress("Checking", 2, 3)
+        progress(CHECKING, 2, 3)
         return assemble(review, cost or CostModel.load(), limits)

@@ -22,6 +22,7 @@ from queuescope.capture.model import Capture
 from queuescope.columns import Ints
 from queuescope.loading import Options, simulate_like
 from queuescope.progress import Progress
+from queuescope.simulation import CHECKING
 from queuescope.text import capitalized
 
 _MOST_ROUNDS = 5
@@ -93,7 +94,7 @@ class Search:
 
     def _report(self, stage: str, done: int, total: int) -> None:
         """Of a trial, which can take a minute. Checking is about its second half."""
-        share = (self.tried + (done / max(total, 1) + (stage == "Checking")) / 2) / self._total
+        share = (self.tried + (done / max(total, 1) + (stage == CHECKING)) / 2) / self._total
         title = f"Trying repair {self.tried + 1} of {self._total} for {self._baseline.finding.rule}"
         self._progress(title, int(1000 * share), 1000)
 
