@@ -1,8 +1,8 @@
 """`python -m bench.window_probe CAPTURE [ACTION ...]`: opens a capture in the real window, and acts on it.
 
-An action's time includes painting everything that it changed. With the one action `start`, the process ends at the
-first paint. For work that goes on in the background, such as the one action `opening`, the samples are the gaps between
-the ticks of a 1 ms timer. So are those of `menus`, which closes the capture at its end.
+An action's time includes any search on another thread, and painting everything that it changed. With the one action
+`start`, the process ends at the first paint. For work that goes on in the background, such as the one action `opening`,
+the samples are the gaps between the ticks of a 1 ms timer. So are those of `menus`, which ends by closing the capture.
 """
 
 from __future__ import annotations
@@ -31,6 +31,12 @@ if TYPE_CHECKING:  # Importing the window is the command's work.
 
 Steps = Iterator[Callable[[], object]]
 
+_STEPS = (
+    ("step_into", "back_into"),
+    ("step_over", "back_over"),
+    ("step_out", "back_out"),
+    ("next_action", "previous_action"),
+)
 _FILTERS = ("Draw", "Pass -Draw", "$action()", "$queue(gfx) +Signal", "$parent(props)", "$object(tex7)", "nowhere")
 
 
@@ -73,8 +79,8 @@ def step(window: MainWindow) -> Steps:
     session = window.session
     for place in range(1, 5):
         yield partial(session.seek, int(len(session.capture.steps) * _spread(place)))
-        for move in (session.step_into, session.step_over, session.step_out, session.next_action):
-            yield from (partial(move, backwards=backwards) for backwards in (False, False, True, True))
+        for forwards, back in _STEPS:
+            yield from (window.commands[name].trigger for name in (forwards, forwards, back, back))
 
 
 def panels(window: MainWindow) -> Steps:
@@ -83,7 +89,7 @@ def panels(window: MainWindow) -> Steps:
     session.seek(len(session.capture.steps) * 2 // 3)
     for key in window.workspace.docks:
         yield partial(window.workspace.go_to, key)
-        yield session.step_into
+        yield window.commands["step_into"].trigger
 
 
 def tree(window: MainWindow) -> Steps:
@@ -109,9 +115,10 @@ def expand_all(window: MainWindow) -> Steps:
 
 def search(window: MainWindow) -> Steps:
     for text in _FILTERS:
-        yield partial(window.session.find, text)
-        yield partial(window.session.set_filter, text)
-    window.session.set_filter("")
+        window.toolbar.find_field.setText(text)
+        yield window.commands["find_next"].trigger
+        yield partial(window.workspace.tree.filter_by, text)
+    window.workspace.tree.filter_by("")
 
 
 def export(window: MainWindow, folder: Path) -> Iterator[None]:
@@ -199,6 +206,7 @@ def _drive(path: Path, names: list[str]) -> None:
         for action in ACTIONS[name](window):
             with timed(name):
                 action()
+                _wait(lambda: not window.workspace.busy)
                 _settle()
         _settle()
         assert not QApplication.activeModalWidget(), "the window reported a failure"
