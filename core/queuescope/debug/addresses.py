@@ -43,8 +43,10 @@ class Address(msgspec.Struct, frozen=True, array_like=True):
     def of(cls, capture: Capture, event: int) -> Self | None:
         if event == NONE:
             return None
-        call, node = capture.call_of(event), capture.node_of(event)
-        return cls(call, NONE if node == NONE else int(np.count_nonzero(capture.nodes.call[:node] == call)))
+        call, node, ranks = capture.call_of(event), capture.node_of(event), _ranks(capture)
+        if node != NONE and node not in ranks:
+            ranks[node] = int(np.count_nonzero(capture.nodes.call[:node] == call))
+        return cls(call, ranks.get(node, NONE))
 
     def event_in(self, capture: Capture) -> int:
         """The event; its call, if that node is gone; NONE, if the call is."""
@@ -52,8 +54,15 @@ class Address(msgspec.Struct, frozen=True, array_like=True):
             return NONE
         if self.node == NONE:
             return self.call
-        nodes = np.flatnonzero(capture.nodes.call == self.call)
-        return capture.node_event(nodes[self.node]) if self.node < len(nodes) else self.call
+        if self not in (events := _events(capture)):
+            nodes = np.flatnonzero(capture.nodes.call == self.call)
+            events[self] = capture.node_event(nodes[self.node]) if self.node < len(nodes) else self.call
+        return events[self]
+
+
+# These take a pass over the nodes, and are kept for the same reason.
+_ranks = per_capture(lambda _: dict[int, int]())
+_events = per_capture(lambda _: dict[Address, int]())
 
 
 @_remembered

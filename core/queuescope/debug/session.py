@@ -331,8 +331,7 @@ class Session:
     def restore(self, snapshot: Snapshot) -> None:
         """Whatever does not fit this capture is left out."""
         self._jump(snapshot.place_in(self.capture))
-        lanes = () if snapshot.lane is None else enumerate(self.capture.lanes)
-        self.set_lane(next((row for row, lane in lanes if lane.name == snapshot.lane), NONE))
+        self.set_lane(snapshot.lane_in(self.capture))
         with suppress(InputError):
             self.set_filter(snapshot.filter)
         snapshot.arrange(self.capture, self.view)

@@ -80,6 +80,10 @@ class Snapshot(msgspec.Struct, frozen=True, omit_defaults=True):
         between_steps = step != NONE and step_at(capture, self.time) == step
         return Place(place.step, min(self.time, capture.meta.duration) if between_steps else place.time, selection)
 
+    def lane_in(self, capture: Capture) -> int:
+        named = () if self.lane is None else NamedLanes((self.lane,), inverted=False).found_in(capture)
+        return next((lane for lane in named if lane < len(capture.lanes)), NONE)
+
     def arrange(self, capture: Capture, view: View) -> None:
         view.arrange(*(NamedLanes(getattr(self, key), key in self.inverted).found_in(capture) for key in _LANE_SETS))
         view.set_arrow_depth(self.arrow_depth)

@@ -12,7 +12,7 @@ import numpy as np
 
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind
-from queuescope.capture.enums import LaneKind, NodeKind, Status
+from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
@@ -147,10 +147,10 @@ def _parent(capture: Capture, text: str) -> Test:
 
 def _lanes(capture: Capture, name: str, threads: bool) -> Mask:
     name = name.casefold()
-    names = [lane.name.casefold() if (lane.kind == LaneKind.THREAD) == threads else None for lane in capture.lanes]
-    exact = name in names
-    found = [each == name if exact else each is not None and name in each for each in names]
-    return padded(np.array(found, np.bool_))
+    rows = slice(len(capture.calls.threads)) if threads else slice(len(capture.calls.threads), None)
+    names, found = [lane.name.casefold() for lane in capture.lanes[rows]], np.zeros(len(capture.lanes), np.bool_)
+    found[rows] = [each == name for each in names] if name in names else [name in each for each in names]
+    return padded(found)
 
 
 def _queue(capture: Capture, name: str) -> Test:
