@@ -35,6 +35,17 @@ def test_a_note_a_breakpoint_and_the_selection_follow_their_call(user, log_file,
     assert user.session.breakpoints.events == {user.session.selected}
 
 
+def test_a_mark_whose_call_is_removed_is_kept_and_reported(user, log_file):
+    user.open(log_file)
+    user.click_row("sky")
+    user.press("Ctrl+B")
+    grow(user, log_file, *STORY)
+    assert "gone" not in user.status
+    grow(user, log_file, *(line for line in STORY if line.get("label") != "sky"))
+    assert "The call is gone for 1 of your marks" in user.status
+    assert len(user.session.bookmarks) == 1
+
+
 def test_a_reload_waits_for_the_note_that_is_being_written(user, log_file):
     user.open(log_file)
     user.click_row("sky")

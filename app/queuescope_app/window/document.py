@@ -226,7 +226,9 @@ class Document(QWidget):
             session = self._succession.finish()
             self.opened.discard()
             workspace = self.show_session(session)
-            self.said.emit(f"Reloaded {self.path.name}")
+            lost = self._succession.lost_marks()
+            warning = f". The call is gone for {lost:,} of your marks: check where they are now" if lost else ""
+            self.said.emit(f"Reloaded {self.path.name}{warning}")
         self.opened = opened
         workspace.complete(arrangement)
         if spot:

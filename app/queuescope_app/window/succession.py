@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from queuescope.capture.model import Capture
-from queuescope.debug.addresses import same_event
+from queuescope.debug.addresses import is_gone, same_event
 from queuescope.debug.breakpoints import Breakpoint
 from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
@@ -38,6 +38,11 @@ class Succession:
             return None
         self._filter, self._points = text, self._points | points
         return partial(_compile, new, text, points, arrangement)
+
+    def lost_marks(self) -> int:
+        """How many marked events have no call in the new version."""
+        assert self._new
+        return sum(is_gone(event, self._old.capture, self._new.capture) for event in self._old.marked_events())
 
     def finish(self) -> Session:
         assert self._new

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import msgspec
 import numpy as np
 
-from queuescope.calls.plain import call_text
+from queuescope.calls.plain import form_text
 from queuescope.calls.tables import Calls
 from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
@@ -72,36 +72,68 @@ def same_event(event: int, old: Capture, new: Capture) -> int:
 
 
 def moved(address: Address | None, old: Capture, new: Capture) -> Address | None:
-    return address and Address(_same_call(address.call, old, new), address.node)
+    """A call that is gone keeps its number."""
+    if address is None or (call := _same_call(address.call, old, new)) == NONE:
+        return address
+    return Address(call, address.node)
+
+
+def is_gone(event: int, old: Capture, new: Capture) -> bool:
+    """Whether its call is."""
+    return _same_call(old.call_of(event), old, new) == NONE
 
 
 @_remembered
 def _same_call(call: int, old: Capture, new: Capture) -> int:
-    """The third such call stays the third, whatever else came or went. One with no like keeps its number."""
-    before, after = _calls_like(call, old.calls, old), _calls_like(call, old.calls, new)
-    if len(before) != len(after) and max(len(before), len(after)) <= _MOST_COMPARED:
-        text = call_text(old.calls, call)
-        if np.array_equal(before, after[: len(before)]) and call_text(new.calls, call) == text:
-            return call  # The input has only grown.
-        before = before.compress([call_text(old.calls, each) == text for each in before])
-        after = after.compress([call_text(new.calls, each) == text for each in after])
-    rank = int(np.searchsorted(before, call))
-    return int(after[rank]) if rank < len(after) else call
+    """Of several equal calls the third stays the third, unless it is plain where one of them came or went."""
+    shift = len(new.calls) - len(old.calls)
+    alike = [_calls_like(call, old.calls, each) for each in (old, new)]
+    before = _with_arguments(call, old.calls, old, alike[0], [call])
+    after = _with_arguments(call, old.calls, new, alike[1], [call, call + shift])
+    rank, more = int(np.searchsorted(before, call)), len(after) - len(before)
+
+    def unmoved(stop: int) -> bool:
+        return np.array_equal(before[:stop], after[:stop])
+
+    def shifted(start: int) -> bool:
+        return start + more >= 0 and np.array_equal(before[start:] + shift, after[start + more :])
+
+    if not more or unmoved(rank + 1):
+        return int(after[rank])
+    if len(alike[0]) == len(alike[1]):  # Only arguments were edited.
+        return int(alike[1][np.searchsorted(alike[0], call)])
+    if shifted(rank):
+        return call + shift
+    was_removed = more < 0 and unmoved(rank) and shifted(rank + 1)
+    return NONE if was_removed or rank >= len(after) else int(after[rank])
 
 
 def _calls_like(call: int, calls: Calls, among: Capture) -> Ints:
     """Those of the same method and label, on an object of the same name."""
-
-    def same(text: str, strings: Ints) -> Mask:
-        found = strings_named(among, text)
-        found[NONE] = not text
-        return gather(found, strings)
-
     rows = among.calls.rows
-    forms = same(calls.form(call).title, among.calls.forms.title)
-    receivers = same(calls.name(calls.rows.on[call]), np.append(among.calls.objects.name, NONE))
+    forms = _same(among, calls.form(call).title, among.calls.forms.title)
+    receivers = _same(among, calls.name(calls.rows.on[call]), np.append(among.calls.objects.name, NONE))
     alike = np.flatnonzero(gather(forms, rows.form) & gather(receivers, rows.on))
-    return alike.compress(same(calls.strings[calls.rows.label[call]], rows.label[alike]))
+    return alike.compress(_same(among, calls.strings[calls.rows.label[call]], rows.label[alike]))
+
+
+def _with_arguments(call: int, calls: Calls, among: Capture, alike: Ints, near: list[int]) -> Ints:
+    """Where the arguments take very many values, only those of the calls `near` these places are compared."""
+    rows, text = among.calls.rows, form_text(calls, calls.form(call))
+    alike = alike.compress(_same(among, calls.strings[calls.rows.extra[call]], rows.extra[alike]))
+    forms, equal = rows.form[alike], np.zeros(len(among.calls.forms), np.bool_)
+    compared = np.flatnonzero(np.bincount(forms))
+    if len(compared) > _MOST_COMPARED:
+        firsts = np.maximum(np.searchsorted(alike, near) - _MOST_COMPARED // 2, 0)
+        compared = np.unique(np.concatenate([forms[first : first + _MOST_COMPARED] for first in firsts]))
+    equal[compared] = [form_text(among.calls, among.calls.forms[row]) == text for row in compared]
+    return alike.compress(equal[forms])
+
+
+def _same(capture: Capture, text: str, strings: Ints) -> Mask:
+    found = strings_named(capture, text)
+    found[NONE] = not text
+    return gather(found, strings)
 
 
 def event_at(address: Address | None, capture: Capture) -> int:

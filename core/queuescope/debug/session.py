@@ -336,11 +336,13 @@ class Session:
             self.set_filter(snapshot.filter)
         snapshot.arrange(self.capture, self.view)
 
+    def marked_events(self) -> set[int]:
+        points = (int(point.target) for point in self.breakpoints if point.kind == "event")
+        return {*points, *(mark.event for mark in self.bookmarks)}
+
     def kept_events(self) -> list[int]:
         """Those that `carry_over` looks for in the later version."""
-        points = (int(point.target) for point in self.breakpoints if point.kind == "event")
-        current = self.capture.steps.event[self.step : self.step + 1].tolist()
-        return [self.selected, *current, *points, *(mark.event for mark in self.bookmarks)]
+        return [self.selected, *self.capture.steps.event[self.step : self.step + 1].tolist(), *self.marked_events()]
 
     def carry_over(self, old: "Session") -> None:
         """Take up where a session on an earlier version of the same input left off."""
