@@ -75,11 +75,71 @@ def test_marks_go_where_a_run_stops_and_going_to_the_start_ends_a_run_from_there
     session.bookmarks.mark_saved()
 
 
-def test_a_cancelled_filter_leaves_the_one_before_it(reader, gate, monkeypatch):
-    pane, match = reader.window.workspace.tree, reading.match
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ("F5", "Ctrl+L", "F11", "F11"),
+        ("Ctrl+Right", "Ctrl+Right", "F5", "Alt+Left"),
+        ("F5", "Ctrl+B", ".", "M"),
+        ("F11", "F8", "F11", "Ctrl+F8"),
+        ("Ctrl+Shift+F", "D", "R", "Return", "Down", "Down", "Down", "Ctrl+Right"),
+        ("Ctrl+Shift+F", "S", "K", "Y", "Return", "Ctrl+T", "Ctrl+Right"),
+    ],
+    ids=" ".join,
+)
+def test_keys_pressed_ahead_do_what_they_would_have_done_slowly(user, log_file, gate, keys, monkeypatch):
+    def outcome():
+        gate.set()
+        user.wait(lambda: not user.window.workspace.busy)
+        session = user.session
+        session.bookmarks.mark_saved()
+        return session.place, session.lane, list(session.bookmarks), session.view.marked
+
+    monkeypatch.setattr(searching, "_KEY_REPEAT", 0)
+    user.open(log_file)
+    user.press(*keys)
+    ahead = outcome()
+    user.press("Ctrl+W")
+    user.open(log_file)
+    for key in keys:
+        user.press(key)
+        slowly = outcome()
+    assert ahead == slowly
+    assert user.session.selected != NONE
+
+
+def test_a_note_is_asked_for_where_the_run_stops(reader, gate):
+    reader.press("F5", "Ctrl+Shift+B")
+    gate.set()
+    reader.fill_in("here")
+    assert (reader.session.bookmarks.get(reader.session.selected).note, reader.session.finding) == ("here", 0)
+    reader.session.bookmarks.mark_saved()
+
+
+def test_commands_that_need_a_selection_are_greyed_again_after_a_cancelled_run(reader):
+    reader.press("F5")
+    assert reader.window.commands["bookmark"].isEnabled()
+    reader.press("Shift+Esc")
+    reader.wait(lambda: not reader.window.commands["bookmark"].isEnabled())
+
+
+def test_the_keyboard_comes_back_to_a_filter_that_is_refused(reader, gate):
+    pane = reader.window.workspace.tree
+    reader.press("Ctrl+Shift+F")
+    reader.type("$nope()")
+    reader.press("Return")
+    assert not pane.filter.hasFocus()
+    gate.set()
+    reader.wait(pane.filter.hasFocus)
+    assert "nope" in pane.problem.text()
+
+
+def test_a_cancelled_filter_leaves_the_one_before_it(reader, gate):
+    pane = reader.window.workspace.tree
+    gate.set()
     pane.filter_by("barrel")
     reader.wait(lambda: not pane.filtering)
-    monkeypatch.setattr(reading, "match", lambda *given, **more: gate.wait(60) and match(*given, **more))
+    gate.clear()
     reader.press("Ctrl+Shift+F")
     reader.type("sky")
     reader.press("Return", "Shift+Esc")
@@ -200,10 +260,11 @@ def test_a_search_stops_when_its_progress_raises():
     SEARCH_PROGRESS.reset(token)
 
 
-def test_the_windows_thread_tests_no_filter_for_a_reload_or_the_other_tree(user, log_file, monkeypatch):
+def test_the_windows_thread_tests_no_filter_for_a_reload_or_the_other_tree(user, log_file, gate, monkeypatch):
     def noting(function):
         return lambda *arguments: threads.add(threading.current_thread()) or function(*arguments)
 
+    gate.set()
     user.open(log_file)
     user.session.breakpoints.add(Breakpoint("filter", "sky"))
     threads = set()

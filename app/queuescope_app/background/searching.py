@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from itertools import filterfalse
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -45,6 +46,9 @@ class Searcher(QObject):
     working = Signal(QWidget)
     refused = Signal(str)
     """Why a move could not be made."""
+    cancelled = Signal()
+    rested = Signal()
+    """It has been seen to be busy, and no longer is."""
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
@@ -53,6 +57,7 @@ class Searcher(QObject):
         self._searches: deque[_Search] = deque()
         """The first is under way."""
         self._asked = 0.0
+        self._seen_busy = False
         for notifier in (session.moved, session.selection_changed):
             observe(self, notifier, self.give_up_moves)
         for notifier in (session.lane_changed, session.filter_changed, session.breakpoints.changed):
@@ -65,13 +70,15 @@ class Searcher(QObject):
     def cancel(self) -> None:
         self._searches.clear()
         self._drop_task()
+        self.cancelled.emit()
+        self._start()
 
     def give_up_moves(self) -> None:
         if self._task:
-            if self._searches[0].moves:
-                self._drop_task()
-            self._searches = deque(search for search in self._searches if not search.moves)
-            QTimer.singleShot(0, self, self._start)
+            self._give_up(lambda search: search.moves)
+
+    def withdraw(self, title: str) -> None:
+        self._give_up(lambda search: search.title == title)
 
     def search(
         self, title: str, work: Callable[[], _T], then: Callable[[_T], object], refused: Callable[[str], object]
@@ -100,6 +107,13 @@ class Searcher(QObject):
         else:
             action()
 
+    def _give_up(self, unwanted: Callable[[_Search], bool]) -> None:
+        if self._searches:
+            if unwanted(self._searches[0]):
+                self._drop_task()
+            self._searches = deque(filterfalse(unwanted, self._searches))
+            QTimer.singleShot(0, self, self._start)
+
     def _add(self, search: _Search) -> None:
         before, self._asked = self._asked, time.monotonic()
         if not (self._searches and self._searches[-1].title == search.title and self._asked - before < _KEY_REPEAT):
@@ -107,6 +121,9 @@ class Searcher(QObject):
             self._start()
 
     def _start(self) -> None:
+        if self._seen_busy and not self._searches:
+            self._seen_busy = False
+            self.rested.emit()
         if self._task or not self._searches:
             return
         search = self._searches[0]
@@ -125,13 +142,14 @@ class Searcher(QObject):
         task.cancelled.connect(self._cancelled)
         task.wait(_PATIENCE)
         if task.running:
+            self._seen_busy = True
             self.working.emit(ProgressStrip(task, search.title))
 
     def _end(self, tell: Callable[[_T], object], outcome: _T) -> None:
         self._task = None
         self._searches.popleft()
         tell(outcome)
-        if self._searches:
+        if self._searches or self._seen_busy:
             QTimer.singleShot(0, self, self._start)
 
     def _cancelled(self) -> None:

@@ -84,6 +84,8 @@ class TreeView(QTableView):
     def __init__(self, tree: EventTree) -> None:
         super().__init__()
         self.tree = tree
+        self.in_turn: Callable[[str, Callable[[], object]], object] = lambda key, act: act()
+        """Decides when a key takes effect."""
         self._model = _Model(tree, self)
         self._pixels = Sprites(_KEPT_ROWS)
         self._scroll_owed = True
@@ -158,6 +160,10 @@ class TreeView(QTableView):
         """Qt's own would read every row."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.in_turn(QKeySequence(event.key()).toString(), partial(self._take_key, kept := event.clone()))
+        event.setAccepted(kept.isAccepted())
+
+    def _take_key(self, event: QKeyEvent) -> None:
         row, flat, key = self.currentIndex().row(), self.tree.flat, event.key()
         page = max(self.viewport().height() // ROW_HEIGHT - 1, 1)
         targets: dict[int, int] = {

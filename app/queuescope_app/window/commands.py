@@ -1,7 +1,7 @@
 """Everything that the window can do. The menus, toolbar, keys, palette and shortcut sheet are all made from this."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from queuescope.columns import NONE
@@ -108,17 +108,24 @@ def _move(
         session = w.session
         w.workspace.searcher.move(title_of(text), move, in_vain)
 
-    return _do(name, text, run, *keys, when=when, icon=icon)
+    return _do(name, text, run, *keys, when=_now_or_soon(when), icon=icon)
 
 
-def _in_turn(title: str, run: Run) -> Run:
-    """It acts on the place that the moves before it lead to, if their tab is still on show."""
+def _here(
+    name: str, text: str, run: Run, *keys: str, when: Test = _ready, icon: str = "", checked: Test | None = None
+) -> "Command[MainWindow]":
+    """It acts on the place that the moves before it lead to, if it can there and their tab is still on show."""
 
     def queue(w: "MainWindow") -> None:
         workspace = w.workspace
-        workspace.searcher.after_moves(title, lambda: workspace.isVisible() and run(w))
+        workspace.searcher.after_moves(title_of(text), lambda: workspace.isVisible() and when(w) and run(w))
 
-    return queue
+    return Command(name, text, queue, _now_or_soon(when), keys, icon, checked)
+
+
+@cache
+def _now_or_soon(when: Test) -> Test:
+    return lambda w: when(w) or (_ready(w) and w.workspace.busy)
 
 
 def _instead(go: Callable[[Session], None]) -> Run:
@@ -203,8 +210,8 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _do("save", "&Save", lambda w: w.save(w.document), "Ctrl+S", when=_idle, icon="save"),
         _do("save_as", "Save &as…", lambda w: w.save_as(w.document), "Ctrl+Shift+S", when=_idle, icon="save-as"),
         None,
-        _do("export_image", "Export &image…", sharing.export_image, "F12", icon="device-camera"),
-        _do("copy_image", "Cop&y image", sharing.copy_image, "Ctrl+Shift+C", icon="copy"),
+        _here("export_image", "Export &image…", sharing.export_image, "F12", icon="device-camera"),
+        _here("copy_image", "Cop&y image", sharing.copy_image, "Ctrl+Shift+C", icon="copy"),
         Menu("&Export", tuple(
             _do(f"export_{name}", export.text, partial(sharing.export_file, name), *export.keys, when=_idle)
             for name, export in EXPORTS.items()
@@ -218,9 +225,10 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _do("zoom_out", "Zoom &out", lambda w: w.workspace.timeline.zoom_out(), "S", when=_shown, icon="zoom-out"),
         _do("pan_left", "Pan &left", lambda w: w.workspace.timeline.pan_left(), "A", when=_shown),
         _do("pan_right", "Pan &right", lambda w: w.workspace.timeline.pan_right(), "D", when=_shown),
-        _do("centre", "&Centre the selection, then fit it", lambda w: w.workspace.timeline.centre(), "F"),
+        _here("centre", "&Centre the selection, then fit it", lambda w: w.workspace.timeline.centre(), "F"),
         _do("fit", "&Whole capture", lambda w: w.workspace.timeline.fit(), "H", when=_shown, icon="screen-full"),
-        _do("measure", "&Measure the selection", lambda w: w.workspace.timeline.mark_selection(), "M", when=_selected),
+        _here("measure", "&Measure the selection", lambda w: w.workspace.timeline.mark_selection(), "M",
+            when=_selected),
         _do("all_lanes", "Show all la&nes", lambda w: w.workspace.timeline.show_all_lanes(), when=_shown),
         _preference("wheel_zooms", "Wheel &zooms without Ctrl"),
         None,
@@ -238,9 +246,9 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
                         _theme("dark", "&Dark theme")), choice=True),
     )),
     Menu("&Go", (
-        _do("back", "&Back", lambda w: w.session.back(), "Alt+Left", icon="arrow-left",
+        _here("back", "&Back", lambda w: w.session.back(), "Alt+Left", icon="arrow-left",
             when=lambda w: _ready(w) and w.session.can_go_back),
-        _do("forward", "F&orward", lambda w: w.session.forward(), "Alt+Right", icon="arrow-right",
+        _here("forward", "F&orward", lambda w: w.session.forward(), "Alt+Right", icon="arrow-right",
             when=lambda w: _ready(w) and w.session.can_go_forward),
         None,
         _do("find", "&Find", lambda w: w.toolbar.find_field.begin(), "Ctrl+F", icon="search"),
@@ -250,13 +258,13 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _do("go_to", "&Go to event…", lambda w: prompts.ask_event(w, w.session), "Ctrl+G"),
         _do("deselect", "&Deselect", _deselect, "Esc"),
         None,
-        _do("next_finding", "Next f&inding", lambda w: w.session.next_finding(), "F8", when=_findings,
+        _here("next_finding", "Next f&inding", lambda w: w.session.next_finding(), "F8", when=_findings,
             icon="arrow-down"),
-        _do("previous_finding", "Previous finding", lambda w: w.session.next_finding(True), "Shift+F8", when=_findings,
-            icon="arrow-up"),
-        _do("next_occurrence", "Next time that it happened", lambda w: w.session.next_occurrence(), "Ctrl+F8",
+        _here("previous_finding", "Previous finding", lambda w: w.session.next_finding(True), "Shift+F8",
+            when=_findings, icon="arrow-up"),
+        _here("next_occurrence", "Next time that it happened", lambda w: w.session.next_occurrence(), "Ctrl+F8",
             when=_repeated),
-        _do("previous_occurrence", "Previous time that it happened", lambda w: w.session.next_occurrence(True),
+        _here("previous_occurrence", "Previous time that it happened", lambda w: w.session.next_occurrence(True),
             "Ctrl+Shift+F8", when=_repeated),
         None,
         _move("next_action", "Next &action", Session.next_action, "There is no later action", "Ctrl+Right"),
@@ -271,13 +279,13 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _move("follow_arrow_back", "Follow arrow back", _back(Session.follow_arrow), "No arrow ends here",
             "[", when=_selected),
         None,
-        _do("bookmark", "Toggle book&mark", _in_turn("Bookmark", lambda w: w.toggle_bookmark()), "Ctrl+B",
+        _here("bookmark", "Toggle book&mark", lambda w: w.toggle_bookmark(), "Ctrl+B",
             when=_selected, icon="bookmark"),
-        _do("note", "Edit no&te…", lambda w: prompts.ask_note(w, w.session), "Ctrl+Shift+B", when=_selected,
+        _here("note", "Edit no&te…", lambda w: prompts.ask_note(w, w.session), "Ctrl+Shift+B", when=_selected,
             icon="note"),
         Menu("Boo&kmarks", (
-            _do("next_bookmark", "&Next bookmark", lambda w: w.session.next_bookmark(), "Ctrl+.", when=_bookmarks(1)),
-            _do("previous_bookmark", "&Previous bookmark", lambda w: w.session.next_bookmark(True), "Ctrl+,",
+            _here("next_bookmark", "&Next bookmark", lambda w: w.session.next_bookmark(), "Ctrl+.", when=_bookmarks(1)),
+            _here("previous_bookmark", "&Previous bookmark", lambda w: w.session.next_bookmark(True), "Ctrl+,",
                 when=_bookmarks(1)),
             None,
             *map(_bookmark, range(1, 11)),
@@ -288,7 +296,7 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _move("run_back", "Run back&wards", _back(Session.run), _FIRST, "Shift+F5", icon="debug-reverse-continue"),
         _move("run_to_selection", "Run to &selection", Session.run_to_selection, "The selected event never ran",
             "Ctrl+F10", when=_selected),
-        _do("play", "&Play or pause", _in_turn("Play", lambda w: w.workspace.playback.toggle()), "Space",
+        _here("play", "&Play or pause", lambda w: w.workspace.playback.toggle(), "Space",
             icon="play-circle"),
         _do("restart", "Go to the st&art", _instead(Session.restart), "Ctrl+Shift+F5", icon="debug-restart"),
         _do("finish", "Go to the &end", _instead(Session.finish), "Ctrl+End"),
@@ -302,13 +310,13 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _move("back_into", "Step ba&ck into", _back(Session.step_into), _FIRST, "Ctrl+Shift+F11",
             "Ctrl+F11"),
         _move("back_out", "Step back o&ut", _back(Session.step_out), "There is nothing to step out of"),
-        _do("scope", "Step only in the selected &lane", _step_selected_lane, "Ctrl+L",
+        _here("scope", "Step only in the selected &lane", _step_selected_lane, "Ctrl+L",
             when=lambda w: _selected(w) or (_ready(w) and w.session.lane != NONE),
             checked=lambda w: w.session.lane != NONE),
         _do("follow_selection", "Selecting &moves the playhead", _toggle_following,
             checked=lambda w: w.session.follow_selection),
         None,
-        _do("breakpoint", "To&ggle breakpoint", _in_turn("Breakpoint", _toggle_breakpoint), "F9",
+        _here("breakpoint", "To&ggle breakpoint", _toggle_breakpoint, "F9",
             when=_selected, icon="debug-breakpoint"),
         _do("new_breakpoint", "&New breakpoint", lambda w: w.workspace.go_to("breakpoints"), "Ctrl+F9"),
         _do("clear_breakpoints", "&Delete all breakpoints", _clear_breakpoints, "Ctrl+Shift+F9",
@@ -318,8 +326,8 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _do("explore", "&Explore schedules", _explore, "Ctrl+Shift+X", when=_idle),
         _do("compare", "&Compare with…", _compare, "Ctrl+D", when=_idle),
         None,
-        _do("find_fix", "Find a &fix", lambda w: bar_of(w).find_fix(), "Alt+Return", when=_at_finding),
-        _do("minimize", "&Minimize this finding", lambda w: bar_of(w).minimize(), "Ctrl+Shift+M", when=_at_finding),
+        _here("find_fix", "Find a &fix", lambda w: bar_of(w).find_fix(), "Alt+Return", when=_at_finding),
+        _here("minimize", "&Minimize this finding", lambda w: bar_of(w).minimize(), "Ctrl+Shift+M", when=_at_finding),
         None,
         _do("cancel", "Cancel the &work on show", lambda w: w.status.cancel_work(), "Shift+Esc", when=_always),
     )),

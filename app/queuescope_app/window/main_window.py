@@ -284,6 +284,8 @@ class MainWindow(QMainWindow):
             observe(workspace, notifier, self._show_session)
         workspace.working.connect(self.status.show_work)
         workspace.searcher.refused.connect(self.say)
+        for signal in (workspace.searcher.working, workspace.searcher.rested):
+            signal.connect(self._show_session)
         workspace.playback.changed.connect(self._show_session)
         workspace.tree.changed.connect(self._show_session)
         workspace.tree.menu_wanted.connect(self._show_tree_menu)

@@ -8,16 +8,16 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from queuescope.debug.filter import Filter
+from queuescope.debug.order import SEARCH_PROGRESS
 from queuescope.debug.session import Session
 from queuescope.debug.tree.execution import ByExecution
 from queuescope.debug.tree.model import Arrangement, EventTree
 from queuescope.debug.tree.outline import Outline
 from queuescope.debug.tree.recording import ByRecording
-from queuescope.errors import InputError
 from queuescope_app import theme
 from queuescope_app.background.jobs import Task
 from queuescope_app.background.progress import ProgressStrip
-from queuescope_app.background.searching import is_large
+from queuescope_app.background.searching import Searcher, is_large
 from queuescope_app.qt import observe
 from queuescope_app.tree.picture import picture_from
 from queuescope_app.tree.view import TreeView
@@ -27,6 +27,7 @@ from queuescope_app.window.search_field import SearchField
 
 _KINDS: dict[type[Outline], str] = {ByExecution: "By execution", ByRecording: "By recording"}
 _TYPING_MS = 250
+_FILTER = "Filter"
 
 
 class TreePane(QWidget):
@@ -34,20 +35,21 @@ class TreePane(QWidget):
     changed = Signal()
     working = Signal(QWidget)
 
-    def __init__(self, session: Session, *, show_state: bool) -> None:
+    def __init__(self, session: Session, searcher: Searcher, *, show_state: bool) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._searcher = session, searcher
         self._show_state = show_state
         self._views: dict[type[Outline], TreeView] = {}
         self._asked: set[type[Outline]] = set()
-        self._filtering: Task | None = None
+        self.filtering = False
         self.kind: type[Outline] = ByExecution
 
         self.filter = SearchField("Filter", "Filter, as in Draw -Depth")
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._apply_filter)
-        self.filter.textEdited.connect(lambda _: self._typing.start())
         self.filter.textEdited.connect(lambda _: self._stop_filtering())
+        self.filter.textEdited.connect(lambda _: self._typing.start())
+        searcher.cancelled.connect(self._filter_cancelled)
         self.filter.entered.connect(self._leave_filter)
         self.filter.escaped.connect(self.filter.clear)
         self.filter.escaped.connect(self._leave_filter)
@@ -83,14 +85,11 @@ class TreePane(QWidget):
         """None while the tree is being built."""
         return self._views.get(self.kind)
 
-    @property
-    def filtering(self) -> bool:
-        return self._filtering is not None
-
     def add(self, arrangement: Arrangement) -> None:
         if self._show_state:
             arrangement.flat.show_state(True)
         view = self._views[type(arrangement.outline)] = TreeView(EventTree(self._session, arrangement))
+        view.in_turn = self._in_turn
         view.menu_wanted.connect(self.menu_wanted)
         view.rows_changed.connect(self._show_page)
         self._pages.addWidget(view)
@@ -145,53 +144,61 @@ class TreePane(QWidget):
             self.add(arrangement)
 
     def _leave_filter(self) -> None:
-        self._apply_filter(leave=True)
+        """The keyboard leaves at once, for the keys that follow. It comes back if there is nothing to go to."""
 
-    def _apply_filter(self, *, leave: bool = False) -> None:
-        def use(found: Filter | None) -> None:
-            self._session.use_filter(found)
-            self._show_filter()
-            if leave and self.filter.hasFocus() and self._pages.currentWidget() is self.view:
-                self.setFocus()
+        def come_back(refused: bool) -> None:
+            if self.hasFocus() and (refused or self._pages.currentWidget() is not self.view):
+                self.filter.setFocus()
 
-        self._typing.stop()
+        if self.filter.hasFocus():
+            self.setFocus()
+        self._apply_filter(come_back)
+
+    def _apply_filter(self, then: Callable[[bool], object] = lambda refused: None) -> None:
         self._stop_filtering()
-        capture, text = self._session.capture, self.filter.text()
-        if text.strip() and is_large(capture):
-            shown = self._session.filter
-            self._match(lambda: shown if shown and shown.text.strip() == text.strip() else Filter(capture, text), use)
-            return
-        try:
-            use(Filter(capture, text) if text.strip() else None)
-        except InputError as error:
-            self._show_problem(str(error))
-
-    def _match(self, find: Callable[[], Filter], use: Callable[[Filter], None]) -> None:
-        """For each tree, also one that is built meanwhile."""
-
-        def matched(found: Filter) -> None:
-            if len(self._views) == len(trees):
-                use(found)
-            else:
-                self._match(lambda: found, use)
-
-        def cancelled() -> None:
-            if self._filtering:  # By its strip, not by typing.
-                self._show_filter()
-
+        session, text = self._session, self.filter.text()
         trees = [view.tree.arrangement for view in self._views.values()]
-        task = self._filtering = Task(self, reading.match, find, trees)
-        task.cancelled.connect(cancelled)
-        for outcome in (task.succeeded, task.failed, task.cancelled):
-            outcome.connect(self._stop_filtering)
-        task.succeeded.connect(matched)
-        task.failed.connect(lambda failure: self._show_problem(failure.message))
-        self.working.emit(ProgressStrip(task, "Filter"))
+
+        def find() -> Filter:
+            shown = session.filter
+            return shown if shown and shown.text.strip() == text.strip() else Filter(session.capture, text)
+
+        def use(found: Filter | None) -> None:
+            if len(self._views) > len(trees):
+                self._apply_filter(then)
+                return
+            self._stop_filtering()
+            session.use_filter(found)
+            self._show_filter()
+            then(False)
+
+        def refuse(message: str) -> None:
+            self._stop_filtering()
+            self._show_problem(message)
+            then(True)
+
+        def work() -> Filter | None:
+            return reading.match(find, trees, progress=SEARCH_PROGRESS.get()) if text.strip() else None
+
+        self.filtering = True
+        self._searcher.search(_FILTER, work, use, refuse)
+
+    def _in_turn(self, key: str, act: Callable[[], object]) -> None:
+        """A key in the tree is meant for the rows that the filter leaves."""
+        if self.filtering:
+            self._searcher.after_moves(key, act)
+        else:
+            act()
 
     def _stop_filtering(self) -> None:
-        task, self._filtering = self._filtering, None
-        if task:
-            task.cancel()
+        self._typing.stop()
+        self.filtering = False
+        self._searcher.withdraw(_FILTER)
+
+    def _filter_cancelled(self) -> None:
+        if self.filtering:
+            self._stop_filtering()
+            self._show_filter()
 
     def _show_filter(self) -> None:
         found = self._session.filter
@@ -231,4 +238,4 @@ class TreePane(QWidget):
             return "This input holds no calls."
         if self.kind is ByExecution:
             return "No GPU work matches the filter. CPU calls are listed by recording."
-        return "No call matches the filter."
+        return "No call matches the filter. GPU work is listed by execution."

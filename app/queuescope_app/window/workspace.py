@@ -52,7 +52,7 @@ class Workspace(QMainWindow):
         self.timeline = TimelineWidget(session)
         self.setCentralWidget(self.timeline)
         self.setFocusProxy(self.timeline)
-        self.tree = TreePane(session, show_state=preferences.show_state)
+        self.tree = TreePane(session, self.searcher, show_state=preferences.show_state)
         self.tree.working.connect(self.working)
         self.docks: dict[str, QDockWidget] = {}
         self._add_dock(TREE, "Events").setWidget(self.tree)
@@ -70,7 +70,7 @@ class Workspace(QMainWindow):
     @property
     def busy(self) -> bool:
         """Whether something that the user asked for has yet to take effect."""
-        return self.searcher.busy or self.tree.filtering
+        return self.searcher.busy
 
     def complete(self, arrangement: Arrangement) -> None:
         self.ready = True
