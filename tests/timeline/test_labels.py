@@ -114,3 +114,20 @@ def test_a_label_ends_before_a_hold_that_covers_its_bar(show, showcase):
     labels = [QRectF(x, middle, face().width(text), 1) for x, middle, text in strips[RowKind.BARS].labels]
     assert labels
     assert not [label for label in labels if any(map(label.intersects, holds))]
+
+
+def test_a_time_in_the_ruler_gives_way_to_a_flag():
+    capture = upload(1)
+    draw = node_named(capture, "terrain")
+    time = capture.span_of(draw)[0]
+    tick = time // 1000 * 1000
+    span = tick - 3000, tick + 7000
+    for end in range(span[1], 10**6, 5000):  # Zoom out until the flag is in the label of the tick before it.
+        plan, bare = painted(capture, span=(span[0], end))
+        x, rows = int(plan.axis.x(time)), slice(int(plan.ruler.top()) + 4, int(plan.ruler.center().y()))
+        if (bare[rows, x - 3 : x + 3] != bare[0, x]).sum() > 8:
+            break
+    flagged = painted(capture, span=(span[0], end), breakpoints=(draw,))[1]
+    beside = slice(x + 8, x + 20)
+    assert (bare[rows, beside] != bare[0, x]).any()
+    assert (flagged[rows, beside] == bare[0, x]).all()

@@ -42,14 +42,12 @@ def paint_ruler(painter: QPainter, plan: Plan) -> None:
     theme, axis, ruler, font = plan.scene.theme, plan.axis, plan.ruler, face()
     painter.fillRect(QRectF(plan.box.topLeft(), plan.badges.bottomRight()), theme.surface)
     ticks, step = _ticks(plan)
-    playhead, taken = plan.scene.playhead, QRectF()
-    if playhead is not None and axis.shows(playhead):
-        taken = shapes.tag_box(axis.x(playhead), ruler, instant_text(playhead))
+    taken = _taken(plan)
     for time in ticks:
         x = axis.x(time)
         shapes.vertical(painter, x, ruler.top() + 4, ruler.bottom(), theme.muted)
         room = QRectF(x + 4, ruler.top(), font.width(label := axis.label(time, step)) + 2, ruler.height())
-        if room.right() <= axis.right and not room.intersects(taken):
+        if room.right() <= axis.right and not any(map(room.intersects, taken)):
             font.use(painter, theme.text)
             font.put(painter, x + 4, ruler.center().y() - 1, label)
     small = max(step // 5, 1)
@@ -67,6 +65,17 @@ def paint_ruler(painter: QPainter, plan: Plan) -> None:
             gutter = QRectF(plan.box.left() + 8, box.top(), axis.left - plan.box.left() - 10, box.height())
             font.draw(painter, gutter, title, theme.muted)
             shapes.horizontal(painter, plan.box.left(), axis.right, box.bottom() - 1, theme.border)
+
+
+def _taken(plan: Plan) -> list[QRectF]:
+    """The parts of the ruler that the flags and the playhead's time will cover."""
+    scene, axis, ruler = plan.scene, plan.axis, plan.ruler
+    flagged = (*scene.breakpoints, *(mark.event for mark in scene.bookmarks))
+    times = (scene.index.place(event).start for event in flagged)
+    taken = [QRectF(axis.x(time) - 5, ruler.top(), 10, ruler.height()) for time in times if axis.shows(time)]
+    if scene.playhead is not None and axis.shows(scene.playhead):
+        taken.append(shapes.tag_box(axis.x(scene.playhead), ruler, instant_text(scene.playhead)))
+    return taken
 
 
 def _ticks(plan: Plan) -> tuple[range, int]:
