@@ -295,9 +295,8 @@ def test_a_long_capture_may_copy_any_number_of_views(tmp_path):
     assert len(read_calls(copying_views(600, 512).save(tmp_path))) == len(read_calls(Gfxr().save(tmp_path)))
 
 
-@pytest.mark.parametrize(("calls", "views"), [(1, 2**32 - 1), (500, 2**18)])
-def test_huge_descriptor_copies_are_refused(tmp_path, calls, views):
-    capture = copying_views(calls, views)
+def test_a_huge_descriptor_copy_is_refused(tmp_path):
+    capture = copying_views(1, 2**32 - 1)
     with pytest.raises(InputError, match="copies more render-target views"):
         read_calls(capture.save(tmp_path))
 

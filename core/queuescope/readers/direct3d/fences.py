@@ -147,6 +147,7 @@ class Fences:
         while self._peaks[seen.fence] < seen.value:
             cause = self._first_cause(seen)
             if self._hoist_signal(cause, index):
+                self._trail.clear()  # There may now be another way.
                 continue
             if cause is seen and peak >= seen.value:
                 break

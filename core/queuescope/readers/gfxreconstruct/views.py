@@ -10,8 +10,7 @@ from queuescope.readers.gfxreconstruct.handlers import Handler, Handlers, Method
 _MOST_TARGETS = 8
 _VIEW_HEAP_TYPES = (2, 3)
 _MOST_COPIED = 2**18
-"""By one call. All calls together may copy `_COPIED_PER_CALL` more for each call of the capture."""
-_COPIED_PER_CALL = 1024
+"""By one call."""
 
 TARGETS_LAYOUT = "u32 Count; Rtv[] pRenderTargetDescriptors; u32 IsRange; Dsv? pDepthStencilDescriptor"
 
@@ -63,10 +62,10 @@ class Views:
 
     def _copy(self, call: Method, destinations: Iterator[tuple[int, int]], sources: Iterator[tuple[int, int]]) -> None:
         pairs = list(islice(zip(destinations, sources, strict=False), _MOST_COPIED + 1))
-        self._copied += len(pairs)
-        allowed = _MOST_COPIED + _COPIED_PER_CALL * (len(self._out.builder) + self.version)
-        if len(pairs) > _MOST_COPIED or self._copied > allowed:
+        if len(pairs) > _MOST_COPIED:
             raise Misfit("it copies more render-target views than any real program")
+        self._copied += len(pairs)
+        self._out.limits.check("max_calls", self._copied, f"the capture copies at least {self._copied:,} views")
         copied = ((to, self._resources.get(source, 0)) for to, source in pairs)
         self._store(call, {to: resource for to, resource in copied if resource or to in self._resources})
 
