@@ -13,6 +13,12 @@ from queuescope.progress import silent
 from queuescope.simulation import simulate
 from support.logs import call, read
 
+SIZE_WORD = 4000
+SIZES = {
+    "exact": {"max_size": "exact"},
+    "in bytes": {"max_size": 16},
+    "in a word": {"max_size": 3000, "size_buffer": "b", "size_offset": SIZE_WORD},
+}
 SCENE = [
     call("CreateCommandQueue", name="q", type="direct"),
     call("CreateBuffer", name="b", size=4096, flags="ALLOW_INDIRECT_BUFFER"),
@@ -33,13 +39,15 @@ def opened(name, kind="direct"):
 
 def written(way, name, textures, offset, count):
     """The calls to make before the list's commands, and those commands."""
-    if way == "cpu":
-        return [call("WriteBundle", "b", offset=offset, packets=dispatches(textures, count))], []
-    if way == "gpu":
-        return [], [call("WriteBundle", name, buffer="b", offset=offset, packets=dispatches(textures, count))]
+    if way != "copy":
+        arguments = {"offset": offset, "packets": dispatches(textures, count), "size_offset": SIZE_WORD}
+        on_cpu, on_gpu = call("WriteBundle", "b", **arguments), call("WriteBundle", name, buffer="b", **arguments)
+        return ([on_cpu], []) if way == "cpu" else ([], [on_gpu])
     copied = f"copied{next(textures)}"
     close = call("CloseBundleX", copied, buffer="b", offset=offset)
-    return [*opened(copied, "bundle"), *dispatches(textures, count, copied), close], []
+    return [*opened(copied, "bundle"), *dispatches(textures, count, copied), close], [
+        call("WriteUInt32", name, buffer="b", offset=SIZE_WORD, value=8 * count)
+    ]
 
 
 def submitted(name, commands):
@@ -71,8 +79,8 @@ def test_no_packet_that_runs_is_missed(seed):
                 lines += before
                 commands += own
             else:
-                size = rng.choice(["exact", "exact", 8, 16, 32])
-                commands.append(call("ExecuteIndirectBundleX", name, buffer="b", offset=offset, max_size=size))
+                size = rng.choice([*SIZES.values(), {"max_size": 32}])
+                commands.append(call("ExecuteIndirectBundleX", name, buffer="b", offset=offset, **size))
         lines += submitted(name, commands)
     found = list(textures_per_submission(lines))
     assert len(found) == 8
@@ -80,13 +88,16 @@ def test_no_packet_that_runs_is_missed(seed):
 
 
 @pytest.mark.parametrize("way", ["cpu", "gpu", "copy"])
-@pytest.mark.parametrize("slots", [1, 3])
-def test_a_refilled_buffer_forgets_its_old_packets(way, slots):
+@pytest.mark.parametrize("size", SIZES)
+def test_a_refilled_buffer_forgets_its_old_packets(way, size):
     textures, lines = iter(range(200)), []
     for frame in range(9):
-        name, offset = f"l{frame}", 256 * (frame % slots)
-        before, own = written(way, name, textures, offset, 2)
-        lines += before + submitted(f"{name}_fill", [line | {"on": f"{name}_fill"} for line in own])
-        lines += submitted(name, [call("ExecuteIndirectBundleX", name, buffer="b", offset=offset, max_size="exact")])
-    executing = list(textures_per_submission(lines))[1::2]
-    assert all(depends == runs and len(runs) == 2 for depends, runs in executing)
+        name, commands = f"l{frame}", []
+        for offset in (0, 16 * (frame % 3)):
+            before, own = written(way, name, textures, offset, 2)
+            lines += before
+            commands += [*own, call("ExecuteIndirectBundleX", name, buffer="b", offset=offset, **SIZES[size])]
+        lines += submitted(name, commands)
+    found = list(textures_per_submission(lines))
+    assert len(found) == 9
+    assert all(depends == runs and len(runs) >= 2 for depends, runs in found)

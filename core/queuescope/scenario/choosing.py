@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from queuescope.calls.form import Form
+from queuescope.calls.form import Form, Packet
 from queuescope.sim.world import World
 
 
@@ -55,5 +55,5 @@ class Stepper(Chooser, ABC):
         """The current thread is about to make this call."""
 
     @abstractmethod
-    def after(self) -> None:
+    def after(self, call: int, made: Packet) -> None:
         """The simulator has answered it."""

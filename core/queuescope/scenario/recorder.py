@@ -11,7 +11,7 @@ import queuescope.rules  # noqa: F401 - the rules decide which calls fail
 from queuescope.calls import vocabulary as v
 from queuescope.calls.builder import CallsBuilder
 from queuescope.calls.enums import Fail, HResult, Kind
-from queuescope.calls.form import Form
+from queuescope.calls.form import Form, Packet
 from queuescope.calls.settings import Settings
 from queuescope.columns import NONE
 from queuescope.limits import Limits
@@ -114,7 +114,7 @@ class Recorder:
             stepper.before(row, on)
         result = self.live.perform(call, row, on, thread, fail)
         if stepper:
-            stepper.after()
+            stepper.after(call, Packet(row, label, self.extra(extra)))
         if result is None:
             self._wake()
             return scheduler.block()

@@ -1,52 +1,94 @@
-"""Which of the packets written to a buffer an `ExecuteIndirectBundleX` can find there."""
+"""Which packets an `ExecuteIndirectBundleX` finds in its buffer.
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+`sim.indirect` works out the bytes once a run is over. A step needs to know at once, but only which writes it reads.
+"""
 
-from queuescope.analysis.explore.uses import Fill, Uses
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from queuescope.analysis.explore.uses import Uses, uses_of
 from queuescope.calls import vocabulary as v
+from queuescope.calls.form import Form, Packet
+from queuescope.columns import NONE
+from queuescope.packets import encoded_size
+from queuescope.packets.layout import WORD, layout_of
 from queuescope.sim.memory import Extents
+from queuescope.sim.world import World
 
 
-class _Bundle(NamedTuple):
-    uses: Uses
-    size: int
-    whole: bool
-    """False if it may be shorter, so that older packets show after its end."""
+@dataclass(slots=True)
+class _Buffer:
+    packets: Extents[range] = field(default_factory=Extents)
+    """By row of `Buffers._bundles`. A word that is written over a packet leaves it here."""
+    bytes: Extents[range] = field(default_factory=Extents)
+    """By the number of the word, or 0 for packets."""
+    sizes: dict[int, int] = field(default_factory=dict)
+    """Of the packets last written at each offset."""
+    words: dict[int, tuple[int, int | None]] = field(default_factory=dict)
+    """The word last written at each offset: its number, and its value if that is certain."""
 
 
-class PacketBuffer:
-    """Where that is in doubt, the answer is all packets that were ever written."""
+class Buffers:
+    def __init__(self, world: World, uses: Callable[[int], Uses]) -> None:
+        """`uses` gives those of a row of the forms."""
+        self._world, self._uses = world, uses
+        self._buffers: defaultdict[int, _Buffer] = defaultdict(_Buffer)
+        self._bundles: list[Uses] = []
+        self._words = 0
 
-    def __init__(self) -> None:
-        self._ever = Uses()
-        self._bundles: list[_Bundle] = []
-        self._extents = Extents[range]()
-        self._last_at: dict[int, int] = {}
-        """By offset, a row of `_bundles`."""
+    def write(self, form: Form, on: int = NONE) -> None:
+        if isinstance(form, v.WriteBundle | v.WriteUInt32):
+            buffer = self._buffers[on if form.buffer == NONE else form.buffer]
+            if isinstance(form, v.WriteUInt32):
+                self._put_word(buffer, form.offset, form.value % 2**32)
+            else:
+                size = self._put_packets(buffer, form.offset, form.packets, Uses(), 0)
+                if form.size_offset != NONE:
+                    self._put_word(buffer, form.size_offset, size)
 
-    def write(self, fill: Fill, *, whole: bool = True) -> None:
-        self._ever.add(fill.uses)
-        if fill.sure:
-            bundle = _Bundle(fill.uses, fill.size, whole)
-        else:
-            before = self._bundles[self._last_at[fill.offset]].size if fill.offset in self._last_at else 0
-            bundle = _Bundle(self._ever, max(fill.size, before), whole)
-        self._last_at[fill.offset] = len(self._bundles)
-        self._extents.write(fill.offset, range(bundle.size), len(self._bundles))
-        self._bundles.append(bundle)
+    def copy(self, form: v.CloseBundleX, initial_state: int, commands: Sequence[Packet]) -> None:
+        first = v.SetPipeline(initial_state)
+        uses, size = (Uses(), 0) if initial_state == NONE else (uses_of(first), WORD * layout_of(first).words)
+        self._put_packets(self._buffers[form.buffer], form.offset, commands, uses, size)
 
-    def write_in_any_order(self, fills: Iterable[Fill]) -> None:
-        first = len(self._bundles)
-        for fill in fills:
-            covered = self._extents.writers(fill.offset, fill.size) | {self._last_at.get(fill.offset, -1)}
-            self.write(fill._replace(sure=fill.sure and max(covered) < first))
+    def run(self, commands: Iterable[Form]) -> set[Uses]:
+        """Those of the bundles that the GPU reads, as it goes through these."""
+        found: set[Uses] = set()
+        for form in commands:
+            if not isinstance(form, v.ExecuteIndirectBundleX):
+                self.write(form)
+                continue
+            for row in self._buffers[form.buffer].packets.writers(form.offset, self._length(form)):
+                found.add(bundle := self._bundles[row])
+                for packet in bundle.on_buffers:
+                    if isinstance(packet, v.WriteUInt32):  # It may be skipped.
+                        self._put_word(self._buffers[packet.buffer], packet.offset, None)
+        return found
 
-    def read(self, form: v.ExecuteIndirectBundleX) -> Iterator[Uses]:
-        last = self._last_at.get(form.offset)
-        if isinstance(form.max_size, str):
-            size = 0 if last is None else self._bundles[last].size
-        else:
-            size, last = form.max_size, None
-        for row in self._extents.writers(form.offset, size):
-            yield self._bundles[row].uses if self._bundles[row].whole or row == last else self._ever
+    def _length(self, form: v.ExecuteIndirectBundleX) -> int:
+        """The most that it reads."""
+        exact = self._buffers[form.buffer].sizes.get(form.offset, 0)
+        most = exact if isinstance(form.max_size, str) else form.max_size
+        if form.size_buffer == NONE:
+            return most
+        holder = self._buffers[form.size_buffer]
+        number, value = holder.words.get(form.size_offset, (NONE, None))
+        if value is None or value > most or holder.bytes.writers(form.size_offset, WORD) != {number}:
+            return max(most, exact)
+        return value
+
+    def _put_packets(self, buffer: _Buffer, offset: int, packets: Sequence[Packet], uses: Uses, size: int) -> int:
+        """They follow whatever has these `uses` and this `size`. Gives the size of the whole."""
+        for form in dict.fromkeys(packet.form for packet in packets):
+            uses.add(self._uses(form))
+        size = buffer.sizes[offset] = size + encoded_size(self._world, packets)
+        buffer.packets.write(offset, range(size), len(self._bundles))
+        buffer.bytes.write(offset, range(size), 0)
+        self._bundles.append(uses)
+        return size
+
+    def _put_word(self, buffer: _Buffer, offset: int, value: int | None) -> None:
+        self._words += 1
+        buffer.words[offset] = self._words, value
+        buffer.bytes.write(offset, range(WORD), self._words)

@@ -5,13 +5,15 @@ the result with brute force over all schedules.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 
+from queuescope.analysis.explore.buffers import Buffers
 from queuescope.analysis.explore.gpu import Gpu
 from queuescope.analysis.explore.rounds import Rounds
 from queuescope.analysis.explore.steps import (
     ADD,
+    CHAINS,
     LATE_REFERENCES,
     PENDING,
     PRESENTS,
@@ -26,12 +28,11 @@ from queuescope.analysis.explore.steps import (
     objects_in,
     value_of,
 )
-from queuescope.analysis.explore.uses import WRITES, Fill, Uses, uses_of
+from queuescope.analysis.explore.uses import WRITES, Uses, uses_of
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Kind, Trait
 from queuescope.calls.form import RECORDER_KINDS, Form, Packet
 from queuescope.columns import NONE
-from queuescope.packets import encoded_size
 from queuescope.sim.clocks import Clock
 from queuescope.sim.objects import Execution, Op, Recording, Thread
 from queuescope.sim.world import World
@@ -46,32 +47,34 @@ class Footprints:
     def __init__(self, world: World, name: Callable[[int], str], caution: Caution, known: dict[int, Uses]) -> None:
         """`known` keeps each form's uses, and may serve every run in which forms have the same ids."""
         self._world, self._name, self._caution, self._known = world, name, caution, known
-        self.gpu = Gpu(world)
+        self._buffers = Buffers(world, self._uses_of)
+        self.gpu = Gpu(world, self._buffers)
         self.rounds = Rounds()
         self.stray_unlock = False
         self._recorded: defaultdict[Recording, Uses] = defaultdict(Uses)
+        self._commands: defaultdict[Recording, list[Packet]] = defaultdict(list)
         self._event_users: dict[int, Thread] = {}
         self._only_fence: dict[int, int] = {}
         """By event. NONE once it has had two."""
         self._round: dict[Thread, tuple[Collection[int], int]] = {}
         self._found: Footprint = {}
 
-    def before(self, forms: Collection[int], on: int, count: int, thread: Thread) -> None:
+    def before(self, forms: Collection[int], on: int, thread: Thread) -> None:
         w = self._world
         self._form, self._on, self._thread = w.forms[next(iter(forms))], on, thread
         self._tick, self._clock, self._deaths = w.seq + 1, thread.strand.clock, len(w.dead)
-        self._outcomes = len(w.outcomes)
+        self._accesses = len(w.cpu_accesses)
         if thread not in self._round or self._round[thread][0] != forms:
             self._round[thread] = forms, self._tick
         self._uses = uses = Uses()
         for form in forms:
             uses.add(self._uses_of(form))
-        if w.settings.xbox:
-            uses.size = count * max(self._known[form].size for form in forms)
         found = self._found = dict(uses.named)
         self._kind = w.kinds[on] if on != NONE else NONE
         if on != NONE:
             found[itself(on)] = WRITE if self._kind in _STATEFUL else READ
+        if self._kind == Kind.SWAP_CHAIN or isinstance(self._form, v.CreateSwapChain):
+            found[CHAINS] = ADD
         self._pending: Execution | None = None
         if self._kind == Kind.LIST:
             self._before_list_call(forms)
@@ -80,7 +83,8 @@ class Footprints:
         else:
             self._before_synchronising(self._form)
 
-    def after(self) -> Footprint:
+    def after(self, made: Iterable[tuple[int, Packet]]) -> Footprint:
+        """`made` has each call with its number. They may be left out if the program runs no packets."""
         w, form, found = self._world, self._form, self._found
         for obj in form.created():
             found[itself(obj)] = WRITE
@@ -88,9 +92,9 @@ class Footprints:
             self._write_memory(killed)
             self._use(LATE_REFERENCES, READ)
         if self._kind == Kind.LIST:
-            self._after_list_call(self._on)
+            self._after_list_call(self._on, made)
         elif isinstance(form, v.CreateList):
-            self._after_list_call(form.name)
+            self._after_list_call(form.name, ())
         elif isinstance(form, v.ExecuteCommandLists):
             self._submit(w.queues[self._on].ops[-1])
         elif isinstance(form, v.FenceSignal):
@@ -109,18 +113,8 @@ class Footprints:
 
     def _uses_of(self, form: int) -> Uses:
         if form not in self._known:
-            uses = self._known[form] = uses_of(self._world.forms[form])
-            uses.size = encoded_size(self._world, [Packet(form, label=0, extra=0)])
+            self._known[form] = uses_of(self._world.forms[form])
         return self._known[form]
-
-    def _fill(self, form: v.WriteBundle, buffer: int) -> Fill:
-        uses = Uses()
-        for packet in form.packets:
-            uses.add(self._uses_of(packet.form))
-        return Fill(buffer, form.offset, encoded_size(self._world, form.packets), uses)
-
-    def _all_succeeded(self) -> bool:
-        return len(self._world.outcomes) == self._outcomes
 
     def _moment(self) -> tuple[int, int, Clock]:
         return self._thread.strand.axis, self._tick, self._clock
@@ -191,26 +185,33 @@ class Footprints:
             if isinstance(form, v.ExecuteBundle) and (called := w.lists[form.bundle].recording):
                 self._use_memory_of(called, READ)
                 self._uses.add(self._recorded[called])
-            elif isinstance(form, v.WriteBundle):
-                self._uses.fills[self._fill(form, form.buffer)] = None
 
-    def _after_list_call(self, obj: int) -> None:
-        form, recording = self._form, self._world.lists[obj].recording
+    def _after_list_call(self, obj: int, made: Iterable[tuple[int, Packet]]) -> None:
+        w, form = self._world, self._form
+        recording = w.lists[obj].recording
         if isinstance(form, v.CreateList | v.ResetList) and form.allocator != NONE:
             self._use(itself(form.allocator), WRITE)
         if recording is None:
             return
-        if not self._all_succeeded():
-            self._uses.fills = dict.fromkeys(fill._replace(sure=False) for fill in self._uses.fills)
-        (recorded := self._recorded[recording]).add(self._uses)
+        if Trait.COMMAND in form.traits:
+            ran = [packet for call, packet in made if call not in w.outcomes]
+            self._commands[recording] += ran
+            if self._uses.on_buffers:
+                self._uses.on_buffers = [each for packet in ran for each in self._on_buffers(packet.form)]
+        self._recorded[recording].add(self._uses)
         if isinstance(form, v.CloseBundleX):
-            copy = Fill(form.buffer, form.offset, recorded.size, recorded, self._all_succeeded())
-            self.gpu.buffers[form.buffer].write(copy, whole=False)
+            if len(w.cpu_accesses) > self._accesses:
+                self._buffers.copy(form, recording.initial_state, self._commands[recording])
             self._write_memory({contents_of(form.buffer): WRITE})
         if self._pending:
-            self.gpu.give(self._pending, self._uses, self._world.stamp(self._thread))
+            self.gpu.give(self._pending, self._uses, w.stamp(self._thread))
             if not recording.pending:
                 self._use(PENDING, ADD)
+
+    def _on_buffers(self, row: int) -> list[Form]:
+        form = self._world.forms[row]
+        called = self._world.lists[form.bundle].recording if isinstance(form, v.ExecuteBundle) else None
+        return (self._recorded[called] if called else self._uses_of(row)).on_buffers
 
     def _submit(self, op: Op) -> None:
         for execution in op.executions:
@@ -223,17 +224,15 @@ class Footprints:
                 self._use_memory_of(bundle, READ)
             merge(self._found, uses.named.items())
             if op.ticket:
-                self.gpu.give(execution, Uses({}, dict(uses.on_gpu), set(uses.indirect), dict(uses.fills)))
+                self.gpu.give(execution, Uses({}, dict(uses.on_gpu), list(uses.on_buffers)))
             if execution.hold:
                 self._use(PENDING, ADD)
-            if execution.hold or uses.indirect:
+            if execution.hold or any(isinstance(form, v.ExecuteIndirectBundleX) for form in uses.on_buffers):
                 self._use(LATE_REFERENCES, ADD)
-                chains = list(self._world.chains.values())
+                self._use(CHAINS, READ)
             else:
-                buffers = self._world.back_buffers
-                chains = [buffers[obj] for obj in objects_in(uses.named) if obj in buffers]
-            for chain in chains:
-                self._use(itself(chain.id), READ)
+                for chain in filter(None, map(self._world.back_buffers.get, objects_in(uses.named))):
+                    self._use(itself(chain.id), READ)
 
     def _use_memory_of(self, recording: Recording, mode: int) -> None:
         self._use(itself(recording.list), mode)
@@ -242,8 +241,8 @@ class Footprints:
 
     def _access(self, form: Form) -> None:
         """A race with the GPU is found in either order, so only what the GPU will go on to read counts here."""
-        if isinstance(form, v.WriteBundle):
-            self.gpu.buffers[self._on].write(self._fill(form, self._on)._replace(sure=self._all_succeeded()))
+        if len(self._world.cpu_accesses) > self._accesses:
+            self._buffers.write(form, self._on)
         if self._kind in (Kind.TEXTURE, Kind.RESOURCE):
             self._write_memory({value_of(self._on): READ if isinstance(form, v.CpuRead) else WRITE})
         if not isinstance(form, v.CpuRead):

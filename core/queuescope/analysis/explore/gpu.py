@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from queuescope.analysis.explore.buffers import PacketBuffer
+from queuescope.analysis.explore.buffers import Buffers
 from queuescope.analysis.explore.steps import ALL_STATES, READ, WRITE, Footprint, itself, merge, value_of
-from queuescope.analysis.explore.uses import Fill, Uses
+from queuescope.analysis.explore.uses import Uses
 from queuescope.capture.enums import NodeKind
 from queuescope.columns import NONE
 from queuescope.sim.clocks import Clock
@@ -27,10 +27,9 @@ class _Work(NamedTuple):
 
 
 class Gpu:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, buffers: Buffers) -> None:
+        self._world, self._buffers = world, buffers
         self.timing_matters = False
-        self.buffers: defaultdict[int, PacketBuffer] = defaultdict(PacketBuffer)
         self.events: defaultdict[int, set[int]] = defaultdict(set)
         """By fence, those that have been registered with it and with another."""
         self._done: defaultdict[Queue, int] = defaultdict(int)
@@ -104,16 +103,7 @@ class Gpu:
         return {value_of(op.target): READ} if op.kind is NodeKind.PRESENT and op.target != NONE else {}
 
     def _run(self, uses: Uses) -> Footprint:
-        """The order of the commands is not known, so a buffer is taken to be read both before and after its fills."""
-        bundles = {bundle for form in uses.indirect for bundle in self.buffers[form.buffer].read(form)}
-        fills: defaultdict[int, list[Fill]] = defaultdict(list)
-        for fill in uses.fills:
-            fills[fill.buffer].append(fill)
-        for buffer in fills.keys() & {form.buffer for form in uses.indirect}:
-            bundles.update(fill.uses for fill in fills[buffer])
-        for buffer, own in fills.items():
-            self.buffers[buffer].write_in_any_order(own)
-        for bundle in bundles:
+        for bundle in self._buffers.run(uses.on_buffers):
             merge(uses.on_gpu, bundle.on_gpu.items())
             merge(uses.on_gpu, bundle.named.items())
         return uses.on_gpu

@@ -16,7 +16,7 @@ from queuescope.analysis.explore.walk import Abandoned, Guide, Walk
 from queuescope.arrays import Longs, Ragged, changes, first_of_each, longs, ranges, stable_order
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Trait
-from queuescope.calls.form import RECORDER_KINDS
+from queuescope.calls.form import RECORDER_KINDS, Packet
 from queuescope.calls.tables import Calls, Rows
 from queuescope.columns import NONE, constant
 from queuescope.garbage import collector_paused
@@ -78,6 +78,14 @@ class Log:
         counts, firsts = Counter(waits.values()), first_of_each(rows.thread).tolist()
         starts = {waits[call]: int(rows.thread[call]) for call in firsts if call in waits and counts[waits[call]] == 1}
         return {} if calls.settings.partial else starts
+
+    @cached_property
+    def _packets(self) -> list[Packet]:
+        """Each call as one, if any packets are run."""
+        rows = self._calls.rows
+        if not self._calls.forms.rows(v.ExecuteIndirectBundleX):
+            return []
+        return list(map(Packet, rows.form.tolist(), rows.label.tolist(), rows.extra.tolist()))
 
     @cached_property
     def _by_thread(self) -> Longs:
@@ -145,7 +153,7 @@ class Log:
         if batch.size == 1 or not machine.record(batch.first, members[-1], batch.forms, batch.on, thread):
             for call in members:
                 machine.perform(call, int(rows.form[call]), batch.on, thread, int(rows.fail[call]))
-        walk.after()
+        walk.after(((call, self._packets[call]) for call in members) if self._packets else ())
 
     def _reordered(self, taken: list[_Batch]) -> Calls:
         """Objects keep their ids, so a name used twice still means what it did. Calls never reached go last."""

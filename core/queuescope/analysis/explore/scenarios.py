@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from queuescope.analysis.explore.steps import Caution
 from queuescope.analysis.explore.walk import Guide, Walk
 from queuescope.calls import vocabulary as v
+from queuescope.calls.form import Packet
 from queuescope.scenario.choosing import Stepper
 from queuescope.sim.machine import Machine
 from queuescope.sim.world import World
@@ -42,8 +43,8 @@ class Steering(Stepper):
             self.walk.notice_poll()
         self.walk.before((form,), on)
 
-    def after(self) -> None:
-        self.walk.after()
+    def after(self, call: int, made: Packet) -> None:
+        self.walk.after([(call, made)])
 
     def _can_batch(self, form: int, on: int) -> bool:
         return self._machine.is_routine(form, on) and self._names[on] not in self._caution.objects

@@ -15,7 +15,7 @@ READ, ADD, WRITE = 1, 2, 3
 Footprint = dict[int, int]
 """The mode in which each key is used."""
 
-SUSPENDED, PENDING, PRESENTS, LATE_REFERENCES, ALL_STATES = range(-5, 0)
+SUSPENDED, PENDING, PRESENTS, CHAINS, LATE_REFERENCES, ALL_STATES = range(-6, 0)
 """The keys that belong to no object."""
 
 

@@ -1,7 +1,6 @@
 """What each call names, and what the GPU will touch when it runs a command."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from queuescope.analysis.explore.steps import ADD, READ, WRITE, Footprint, contents_of, itself, merge, value_of
 from queuescope.calls import vocabulary as v
@@ -11,34 +10,19 @@ from queuescope.columns import NONE
 WRITES = (v.WriteBundle, v.WriteUInt32, v.PatchBundle)
 
 
-class Fill(NamedTuple):
-    """Packets that are written to a buffer."""
-
-    buffer: int
-    offset: int
-    size: int
-    uses: "Uses"
-    sure: bool = True
-    """False if the write may have been dropped."""
-
-
 @dataclass(slots=True, eq=False)
 class Uses:
     """Of one command, of a recording, or of packets."""
 
     named: Footprint = field(default_factory=dict)
     on_gpu: Footprint = field(default_factory=dict)
-    indirect: set[v.ExecuteIndirectBundleX] = field(default_factory=set)
-    fills: dict[Fill, None] = field(default_factory=dict)
-    size: int = 0
-    """The most bytes that it takes as packets."""
+    on_buffers: list[Form] = field(default_factory=list)
+    """The commands that write or run packets, in order."""
 
     def add(self, other: "Uses") -> None:
         self.named.update(other.named)
         merge(self.on_gpu, other.on_gpu.items())
-        self.indirect |= other.indirect
-        self.fills |= other.fills
-        self.size += other.size
+        self.on_buffers += other.on_buffers
 
 
 def uses_of(form: Form) -> Uses:
@@ -53,10 +37,11 @@ def uses_of(form: Form) -> Uses:
     elif isinstance(form, v.ClearTarget | v.SetTargets | v.ResourceBarrier | v.EnhancedBarrier):
         written = form.named()
     elif isinstance(form, v.ExecuteIndirectBundleX):
-        read, uses.indirect = form.named(), {form}
+        read, uses.on_buffers = form.named(), [form]
         merge(uses.on_gpu, ((contents_of(obj), READ) for obj in read))
     elif isinstance(form, WRITES) and form.buffer != NONE:
         written, uses.on_gpu[contents_of(form.buffer)] = [form.buffer], WRITE
+        uses.on_buffers = [form]
     merge(uses.on_gpu, ((value_of(obj), READ) for obj in read))
     merge(uses.on_gpu, ((value_of(obj), WRITE) for obj in written + filled))
     merge(uses.on_gpu, ((contents_of(obj), ADD) for obj in filled))

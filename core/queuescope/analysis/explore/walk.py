@@ -11,6 +11,7 @@ from queuescope.analysis.explore.offers import Offer
 from queuescope.analysis.explore.races import Races
 from queuescope.analysis.explore.steps import Caution, Plan, Step, merge
 from queuescope.analysis.explore.uses import Uses
+from queuescope.calls.form import Packet
 from queuescope.calls.tables import Calls
 from queuescope.columns import NONE
 from queuescope.progress import Progress
@@ -98,11 +99,11 @@ class Walk:
         self._hear(step, (creation for creation, _ in w.links[self._linked :]))
         self._waited, self._linked = len(w.waits), len(w.links)
         step.on, step.count, self._made = on, step.count + count, self._made + count
-        self._footprints.before(forms, on, count, w.threads[step.thread])
+        self._footprints.before(forms, on, w.threads[step.thread])
 
-    def after(self) -> None:
+    def after(self, made: Iterable[tuple[int, Packet]]) -> None:
         step, w = self.steps[-1], self._world
-        merge(step.footprint, self._footprints.after().items())
+        merge(step.footprint, self._footprints.after(made).items())
         self._blocked[step.thread], self._seq = w.threads[step.thread].blocked, w.seq
         self._waits[step.thread], self._rows[w.now] = w.waits[self._waited : self._waited + 1], len(self.steps) - 1
 
