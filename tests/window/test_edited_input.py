@@ -40,10 +40,12 @@ def test_a_mark_whose_call_is_removed_is_kept_and_reported(user, log_file):
     user.click_row("sky")
     user.press("Ctrl+B")
     grow(user, log_file, *STORY)
-    assert "gone" not in user.status
+    assert "lacks" not in user.status
     grow(user, log_file, *(line for line in STORY if line.get("label") != "sky"))
-    assert "The call is gone for 1 of your marks" in user.status
-    assert len(user.session.bookmarks) == 1
+    assert "It lacks 1 event that you marked" in user.status
+    user.press("Alt+3")
+    listed = user.window.workspace.docks["bookmarks"].widget().list
+    user.wait(lambda: listed.count() and "its event is gone" in listed.item(0).text())
 
 
 def test_a_reload_waits_for_the_note_that_is_being_written(user, log_file):

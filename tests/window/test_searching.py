@@ -6,7 +6,7 @@ import time
 import pytest
 
 from queuescope.columns import NONE
-from queuescope.debug import addresses, breakpoints, filter
+from queuescope.debug import breakpoints, filter, following
 from queuescope.debug.breakpoints import Breakpoint
 from queuescope.debug.order import SEARCH_PROGRESS, first_where
 from queuescope.debug.session import Session
@@ -81,6 +81,7 @@ def test_marks_go_where_a_run_stops_and_going_to_the_start_ends_a_run_from_there
         ("F5", "Ctrl+L", "F11", "F11"),
         ("Ctrl+Right", "Ctrl+Right", "F5", "Alt+Left"),
         ("F5", "Ctrl+B", ".", "M"),
+        ("Ctrl+Shift+T", "F5", "Down", "Down"),
         ("F11", "F8", "F11", "Ctrl+F8"),
         ("Ctrl+Shift+F", "D", "R", "Return", "Down", "Down", "Down", "Ctrl+Right"),
         ("Ctrl+Shift+F", "S", "K", "Y", "Return", "Ctrl+T", "Ctrl+Right"),
@@ -110,8 +111,13 @@ def test_keys_pressed_ahead_do_what_they_would_have_done_slowly(user, log_file, 
 
 def test_a_note_is_asked_for_where_the_run_stops(reader, gate):
     reader.press("F5", "Ctrl+Shift+B")
+    dialog = reader.dialog()
+    reader.type("he")
+    reader.press("Return")
+    assert dialog.problem.text() == "The search has not ended yet."
     gate.set()
-    reader.fill_in("here")
+    reader.wait(lambda: not dialog.problem.text())
+    reader.fill_in("re")
     assert (reader.session.bookmarks.get(reader.session.selected).note, reader.session.finding) == ("here", 0)
     reader.session.bookmarks.mark_saved()
 
@@ -147,9 +153,9 @@ def test_a_cancelled_filter_leaves_the_one_before_it(reader, gate):
 
 
 def test_a_mark_made_late_in_a_reload_is_still_looked_for_on_another_thread(reader, gate, monkeypatch):
-    threads, calls_like = set(), addresses._calls_like
+    threads, same_call = set(), following._same_call
     monkeypatch.setattr(
-        addresses, "_calls_like", lambda *given: threads.add(threading.current_thread()) or calls_like(*given)
+        following, "_same_call", lambda *given: threads.add(threading.current_thread()) or same_call(*given)
     )
     reader.press("F5", "Ctrl+R")
     reader.wait(lambda: reader.window.findChild(Until))

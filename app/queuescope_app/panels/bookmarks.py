@@ -36,7 +36,10 @@ class BookmarksPanel(Panel):
         capture, marks, event = self.session.capture, self.session.bookmarks, self.session.selected
         mark = marks.get(event)
         texts = [
-            f"{number}. " + f"{shorten(each.note)}  ·  " * bool(each.note) + event_name(capture, each.event)
+            f"{number}. "
+            + f"{shorten(each.note)}  ·  " * bool(each.note)
+            + "its event is gone; now on " * bool(marks.missing(each))
+            + event_name(capture, each.event)
             for number, each in enumerate(marks, 1)
         ]
         with QSignalBlocker(self.list):

@@ -191,11 +191,6 @@ def _step_selected_lane(w: "MainWindow") -> None:
     session.set_lane(session.capture.lane_of(session.selected) if session.lane == NONE else NONE)
 
 
-def _clear_breakpoints(w: "MainWindow") -> None:
-    for point in w.session.breakpoints:
-        w.session.breakpoints.remove(point)
-
-
 _FIRST, _LAST = "This is the first step", "This is the last step"
 
 # fmt: off
@@ -281,8 +276,8 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         None,
         _here("bookmark", "Toggle book&mark", lambda w: w.toggle_bookmark(), "Ctrl+B",
             when=_selected, icon="bookmark"),
-        _here("note", "Edit no&te…", lambda w: prompts.ask_note(w, w.session), "Ctrl+Shift+B", when=_selected,
-            icon="note"),
+        _do("note", "Edit no&te…", lambda w: prompts.ask_note(w, w.session, w.workspace.searcher), "Ctrl+Shift+B",
+            when=_now_or_soon(_selected), icon="note"),
         Menu("Boo&kmarks", (
             _here("next_bookmark", "&Next bookmark", lambda w: w.session.next_bookmark(), "Ctrl+.", when=_bookmarks(1)),
             _here("previous_bookmark", "&Previous bookmark", lambda w: w.session.next_bookmark(True), "Ctrl+,",
@@ -319,8 +314,8 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _here("breakpoint", "To&ggle breakpoint", _toggle_breakpoint, "F9",
             when=_selected, icon="debug-breakpoint"),
         _do("new_breakpoint", "&New breakpoint", lambda w: w.workspace.go_to("breakpoints"), "Ctrl+F9"),
-        _do("clear_breakpoints", "&Delete all breakpoints", _clear_breakpoints, "Ctrl+Shift+F9",
-            when=lambda w: _ready(w) and len(w.session.breakpoints) > 0),
+        _do("clear_breakpoints", "&Delete all breakpoints", lambda w: w.session.breakpoints.clear(), "Ctrl+Shift+F9",
+            when=lambda w: _ready(w) and bool(w.session.breakpoints or w.session.breakpoints.set_aside)),
     )),
     Menu("&Analyse", (
         _do("explore", "&Explore schedules", _explore, "Ctrl+Shift+X", when=_idle),

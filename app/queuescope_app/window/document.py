@@ -13,6 +13,7 @@ from queuescope.debug.tree.execution import ByExecution
 from queuescope.debug.tree.model import Arrangement
 from queuescope.loading import Options
 from queuescope.readers import CALL_LOG
+from queuescope.text import counted
 from queuescope_app.background.jobs import Background, Job, Task
 from queuescope_app.background.progress import ProgressStrip
 from queuescope_app.background.worker import Failed
@@ -226,8 +227,8 @@ class Document(QWidget):
             session = self._succession.finish()
             self.opened.discard()
             workspace = self.show_session(session)
-            lost = self._succession.lost_marks()
-            warning = f". The call is gone for {lost:,} of your marks: check where they are now" if lost else ""
+            lost = len(session.missing_events())
+            warning = f". It lacks {counted(lost, 'event')} that you marked" if lost else ""
             self.said.emit(f"Reloaded {self.path.name}{warning}")
         self.opened = opened
         workspace.complete(arrangement)

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from queuescope.capture.words import event_title
+from queuescope.columns import NONE
 from queuescope.debug.session import Session
 from queuescope.errors import InputError, QueuescopeError
 from queuescope_app import theme
+from queuescope_app.background.searching import Searcher
 from queuescope_app.timeline.text import one_line
 from queuescope_app.window.messages import plain_label
 
@@ -67,10 +70,27 @@ def ask_event(parent: QWidget, session: Session) -> None:
     prompt.open()
 
 
-def ask_note(parent: QWidget, session: Session) -> None:
-    event, capture = session.selected, session.capture
-    mark = session.bookmarks.get(event)
-    title = f"Note on event {capture.call_of(event) + 1}, {one_line(event_title(capture, event), 40)}"
-    Prompt(
-        parent, title, "&Note:", lambda note: session.bookmarks.set_note(event, note), mark.note if mark else ""
-    ).open()
+def ask_note(parent: QWidget, session: Session, searcher: Searcher) -> None:
+    """It opens at once, also if the event is still being searched for, or the note's letters would be commands."""
+    event, capture = NONE, session.capture
+
+    def take(note: str) -> None:
+        if event == NONE:
+            raise InputError("The search has not ended yet." if searcher.busy else "No event is selected.")
+        session.bookmarks.set_note(event, note)
+
+    def aim() -> None:
+        nonlocal event
+        if isValid(prompt) and (event := session.selected) != NONE:
+            title = f"Note on event {capture.call_of(event) + 1}, {one_line(event_title(capture, event), 40)}"
+            prompt.setWindowTitle(title)
+            prompt.field.setAccessibleName(title)
+            prompt.problem.clear()
+            if (mark := session.bookmarks.get(event)) and mark.note:
+                prompt.field.setText(" / ".join(filter(None, (mark.note, typed := prompt.field.text()))))
+                if not typed:
+                    prompt.field.selectAll()
+
+    prompt = Prompt(parent, "Note on the event that is being searched for", "&Note:", take)
+    searcher.after_moves("Note", aim)
+    prompt.open()

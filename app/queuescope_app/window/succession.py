@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from queuescope.capture.model import Capture
-from queuescope.debug.addresses import is_gone, same_event
 from queuescope.debug.breakpoints import Breakpoint
+from queuescope.debug.following import Missing, same_event
 from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope.progress import Progress
@@ -21,7 +21,7 @@ class Succession:
         self._old, self._fold = old, fold
         self._new: Session | None = None
         self._filter = ""
-        self._events: set[int] = set()
+        self._events: set[int | Missing] = set()
         self._points: set[Breakpoint] = set()
 
     def work(self, arrangement: Arrangement) -> Work | None:
@@ -29,7 +29,7 @@ class Succession:
         new = self._new = self._new or Session(arrangement.outline.capture)
         if is_first:
             return lambda progress: self._fold(arrangement)
-        if events := set(old.kept_events()) - self._events:
+        if events := old.missing_events().union(old.kept_events()) - self._events:
             self._events |= events
             return partial(_find_events, events, old.capture, new.capture)
         text = old.filter.text if old.filter else ""
@@ -39,21 +39,19 @@ class Succession:
         self._filter, self._points = text, self._points | points
         return partial(_compile, new, text, points, arrangement)
 
-    def lost_marks(self) -> int:
-        """How many marked events have no call in the new version."""
-        assert self._new
-        return sum(is_gone(event, self._old.capture, self._new.capture) for event in self._old.marked_events())
-
     def finish(self) -> Session:
         assert self._new
         self._new.carry_over(self._old)
         return self._new
 
 
-def _find_events(events: set[int], old: Capture, new: Capture, progress: Progress) -> None:
+def _find_events(events: set[int | Missing], old: Capture, new: Capture, progress: Progress) -> None:
     for done, event in enumerate(events):
         progress("Finding your marks", done, len(events))
-        same_event(event, old, new)
+        if isinstance(event, Missing):
+            event.event_in(new)
+        else:
+            same_event(event, old, new)
 
 
 def _compile(new: Session, text: str, points: set[Breakpoint], arrangement: Arrangement, progress: Progress) -> None:

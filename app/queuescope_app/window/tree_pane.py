@@ -89,7 +89,7 @@ class TreePane(QWidget):
         if self._show_state:
             arrangement.flat.show_state(True)
         view = self._views[type(arrangement.outline)] = TreeView(EventTree(self._session, arrangement))
-        view.in_turn = self._in_turn
+        view.in_turn = self._searcher.after_moves
         view.menu_wanted.connect(self.menu_wanted)
         view.rows_changed.connect(self._show_page)
         self._pages.addWidget(view)
@@ -147,7 +147,7 @@ class TreePane(QWidget):
         """The keyboard leaves at once, for the keys that follow. It comes back if there is nothing to go to."""
 
         def come_back(refused: bool) -> None:
-            if self.hasFocus() and (refused or self._pages.currentWidget() is not self.view):
+            if self.hasFocus() and (refused or (self.view and not len(self.view.tree))):
                 self.filter.setFocus()
 
         if self.filter.hasFocus():
@@ -182,13 +182,6 @@ class TreePane(QWidget):
 
         self.filtering = True
         self._searcher.search(_FILTER, work, use, refuse)
-
-    def _in_turn(self, key: str, act: Callable[[], object]) -> None:
-        """A key in the tree is meant for the rows that the filter leaves."""
-        if self.filtering:
-            self._searcher.after_moves(key, act)
-        else:
-            act()
 
     def _stop_filtering(self) -> None:
         self._typing.stop()

@@ -1,12 +1,16 @@
 """The user's marks and notes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from queuescope.capture.meta import Bookmark
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
-from queuescope.debug.addresses import same_event
+from queuescope.debug.following import Missing, missing, same_event
 from queuescope.notifier import Notifier
+
+_Part = tuple[str, Missing | None]
+"""A note, and its event if that is lost."""
 
 
 class Bookmarks:
@@ -15,6 +19,7 @@ class Bookmarks:
     def __init__(self, capture: Capture) -> None:
         self._capture = capture
         self._saved = capture.bookmarks
+        self._carried: dict[Bookmark, list[_Part]] = {}
         self.changed = Notifier()
 
     def __len__(self) -> int:
@@ -55,16 +60,36 @@ class Bookmarks:
             self._capture.bookmarks = ordered
             self.changed.emit()
 
+    def missing(self, mark: Bookmark | None = None) -> list[Missing]:
+        """The lost events that this mark, or any, stands in for."""
+        return [gone for each in ([mark] if mark else self._kept()) for _, gone in self._parts(each) if gone]
+
     def carry_over(self, old: "Bookmarks") -> None:
-        """Add the marks of an earlier version of the input. A note whose event is gone moves to the last call."""
-        notes: dict[int, list[str]] = {}
-        for mark in old:
-            event = same_event(mark.event, old._capture, self._capture)
-            if event == NONE and mark.note:
-                event = len(self._capture.calls) - 1
-            if event != NONE:
-                notes.setdefault(event, []).append(mark.note)
-        self.replace([*self, *(Bookmark(event, " / ".join(filter(None, texts))) for event, texts in notes.items())])
+        """Add the marks of an earlier version of the input.
+
+        One whose event is gone goes on what is in its place, or on the last call. Unless it is then changed or removed,
+        it goes back to its event in a version that has it again.
+        """
+        capture, parts = self._capture, defaultdict[int, list[_Part]](list)
+        for mark in old._kept():
+            event = same_event(mark.event, old._capture, capture)
+            for note, gone in old._parts(mark):
+                if gone and (back := gone.event_in(capture)) != NONE:
+                    parts[back].append((note, None))
+                else:
+                    lost = gone or missing(mark.event, old._capture, capture)
+                    parts[len(capture.calls) - 1 if event == NONE else event].append((note, lost))
+        self._carried = {
+            Bookmark(event, " / ".join(note for note, _ in own if note)): own for event, own in parts.items()
+        }
+        self.replace([*self, *(mark for mark in self._carried if mark.event != NONE)])
+
+    def _kept(self) -> list[Bookmark]:
+        """With those that an input of no calls has no place for."""
+        return [*self, *(mark for mark in self._carried if mark.event == NONE)]
+
+    def _parts(self, mark: Bookmark) -> list[_Part]:
+        return self._carried.get(mark, [(mark.note, None)])
 
     def _order(self, mark: Bookmark) -> tuple[bool, int, int]:
         start = self._capture.span_of(mark.event)[0]

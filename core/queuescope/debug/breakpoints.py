@@ -13,9 +13,9 @@ from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug import terms
-from queuescope.debug.addresses import same_event
 from queuescope.debug.describe import event_name, lane_name
 from queuescope.debug.filter import Filter, passing
+from queuescope.debug.following import Missing, missing, same_event
 from queuescope.debug.language import Term, typed_id
 from queuescope.debug.order import EventTest, event_with_id, next_step, step_of
 from queuescope.errors import InputError
@@ -52,6 +52,8 @@ class Breakpoints:
         self._points: list[Breakpoint] = []
         self._tests: dict[tuple[BreakKind, int | str], EventTest] = {}
         self._prepared: dict[tuple[BreakKind, int | str], EventTest] = {}
+        self.set_aside: dict[Missing, bool] = {}
+        """The lost events that will have a breakpoint again if they come back, and whether it is enabled."""
         self.stop_at_findings = True
         """Whether a run also stops at every error and warning."""
         self.changed = Notifier()
@@ -116,15 +118,26 @@ class Breakpoints:
         elif event != NONE:
             self.add(point)
 
+    def clear(self) -> None:
+        self.set_aside.clear()
+        for point in self:
+            self.remove(point)
+
     def carry_over(self, old: "Breakpoints") -> None:
-        """Add those of an earlier version of the input, except for events that are gone."""
+        """Add those of an earlier version of the input."""
         self.set_stop_at_findings(old.stop_at_findings)
         for point in old:
-            target = (
-                same_event(int(point.target), old._capture, self._capture) if point.kind == "event" else point.target
-            )
-            if target != NONE:
-                self.add(replace(point, target=target))
+            if point.kind != "event":
+                self.add(point)
+            elif gone := missing(int(point.target), old._capture, self._capture):
+                self.set_aside[gone] = point.enabled
+            else:
+                self.add(replace(point, target=same_event(int(point.target), old._capture, self._capture)))
+        for gone, enabled in old.set_aside.items():
+            if (event := gone.event_in(self._capture)) == NONE:
+                self.set_aside[gone] = enabled
+            else:
+                self.add(Breakpoint("event", event, enabled))
 
     def next_hit(self, step: int, backwards: bool = False, limit: int = NONE) -> tuple[int, Breakpoint | None]:
         """The nearest step beyond this one, and not beyond `limit`, at which an enabled breakpoint is met."""

@@ -17,6 +17,7 @@ from queuescope.debug import stepping
 from queuescope.debug.bookmarks import Bookmarks
 from queuescope.debug.breakpoints import Breakpoint, Breakpoints, condition_text, stand_ins
 from queuescope.debug.filter import Filter, search_for
+from queuescope.debug.following import Missing
 from queuescope.debug.language import typed_id
 from queuescope.debug.order import END, Moment, event_with_id, step_of
 from queuescope.debug.place import Place, Selection
@@ -336,13 +337,15 @@ class Session:
             self.set_filter(snapshot.filter)
         snapshot.arrange(self.capture, self.view)
 
-    def marked_events(self) -> set[int]:
-        points = (int(point.target) for point in self.breakpoints if point.kind == "event")
-        return {*points, *(mark.event for mark in self.bookmarks)}
-
     def kept_events(self) -> list[int]:
         """Those that `carry_over` looks for in the later version."""
-        return [self.selected, *self.capture.steps.event[self.step : self.step + 1].tolist(), *self.marked_events()]
+        points = (int(point.target) for point in self.breakpoints if point.kind == "event")
+        current = self.capture.steps.event[self.step : self.step + 1].tolist()
+        return [self.selected, *current, *points, *(mark.event for mark in self.bookmarks)]
+
+    def missing_events(self) -> set[Missing]:
+        """Those with a mark that an earlier version had, which it looks for too."""
+        return {*self.bookmarks.missing(), *self.breakpoints.set_aside}
 
     def carry_over(self, old: "Session") -> None:
         """Take up where a session on an earlier version of the same input left off."""

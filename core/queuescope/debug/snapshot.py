@@ -7,7 +7,8 @@ import numpy as np
 
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
-from queuescope.debug.addresses import Address, Number, event_at, moved
+from queuescope.debug.addresses import Address, Number, event_at
+from queuescope.debug.following import moved
 from queuescope.debug.index import objects_named
 from queuescope.debug.lane_sets import NamedLanes
 from queuescope.debug.order import END, step_at, step_of
