@@ -101,3 +101,10 @@ def test_a_refilled_buffer_forgets_its_old_packets(way, size):
     found = list(textures_per_submission(lines))
     assert len(found) == 9
     assert all(depends == runs and len(runs) >= 2 for depends, runs in found)
+
+
+def test_running_a_part_of_a_write_depends_on_that_part():
+    lines = [call("WriteBundle", "b", offset=0, packets=dispatches(iter(range(200)), 10))]
+    for name, size in ("part", SIZES["in bytes"]), ("unwritten size", SIZES["in a word"]):
+        lines += submitted(name, [call("ExecuteIndirectBundleX", name, buffer="b", offset=24, **size)])
+    assert list(textures_per_submission(lines)) == [[{"t3", "t4"}] * 2, [set(), set()]]

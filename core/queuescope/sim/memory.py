@@ -34,8 +34,11 @@ class Extents(Generic[D]):
                 replaced.append(Extent(stop, tail, old[-1].writer))
         self._extents[rows] = replaced
 
+    def touching(self, start: int, length: int) -> list[Extent[D]]:
+        return self._extents[self._overlapping(start, start + length)]
+
     def writers(self, start: int, length: int) -> set[int]:
-        return {extent.writer for extent in self._extents[self._overlapping(start, start + length)]} - {NONE}
+        return {extent.writer for extent in self.touching(start, length)} - {NONE}
 
     def _overlapping(self, start: int, stop: int) -> slice:
         first = bisect_right(self._extents, start, key=lambda extent: extent.start + len(extent.data))
@@ -55,7 +58,7 @@ class Memory(Extents[bytes]):
     def read(self, start: int, length: int) -> tuple[bytes, bool]:
         """The bytes, and whether they are known. If not, they end at the first that is unknown."""
         data, stop = bytearray(), start + length
-        for extent in (*self._extents[self._overlapping(start, stop)], Extent(stop, b"", NONE)):
+        for extent in (*self.touching(start, length), Extent(stop, b"", NONE)):
             gap = extent.start - start - len(data)
             if gap > 0 and self.opaque:
                 return bytes(data), False
