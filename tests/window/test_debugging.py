@@ -109,7 +109,7 @@ def test_the_filter_applies_as_it_is_typed_and_explains_itself(reader, monkeypat
     reader.wait(pane.empty.isVisible)
     assert "matches the filter" in pane.empty.text()
     reader.press("Esc")
-    assert "sky" in reader.titles()
+    reader.wait(lambda: "sky" in reader.titles())
     assert reader.tree.hasFocus()
 
 
