@@ -26,15 +26,15 @@ def per_capture(build: Callable[[Capture], T]) -> Callable[[Capture], T]:
     return cached
 
 
-def per_lane(build: Callable[[Capture, int], T]) -> Callable[[Capture, int], T]:
-    """Keep the result for each lane that is asked about. It must not refer to the capture."""
-    results: Callable[[Capture], dict[int, T]] = per_capture(lambda _: {})
+def per_key(build: Callable[[Capture, K], T]) -> Callable[[Capture, K], T]:
+    """Keep the result for each key, such as a lane, that is asked about. Neither may refer to the capture."""
+    results: Callable[[Capture], dict[K, T]] = per_capture(lambda _: {})
 
     @wraps(build)
-    def cached(capture: Capture, lane: int) -> T:
-        if lane not in (kept := results(capture)):
-            kept[lane] = build(capture, lane)
-        return kept[lane]
+    def cached(capture: Capture, key: K) -> T:
+        if key not in (kept := results(capture)):
+            kept[key] = build(capture, key)
+        return kept[key]
 
     return cached
 

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 import msgspec
 import numpy as np
 
-from queuescope.capture.caching import per_capture
+from queuescope.capture.caching import per_key
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
 
@@ -23,26 +23,26 @@ class Address(msgspec.Struct, frozen=True, array_like=True):
     def of(cls, capture: Capture, event: int) -> Self | None:
         if event == NONE:
             return None
-        call, node, ranks = capture.call_of(event), capture.node_of(event), _ranks(capture)
-        if node != NONE and node not in ranks:
-            ranks[node] = int(np.count_nonzero(capture.nodes.call[:node] == call))
-        return cls(call, ranks.get(node, NONE))
+        node = capture.node_of(event)
+        return cls(capture.call_of(event), NONE if node == NONE else _rank(capture, node))
 
     def event_in(self, capture: Capture) -> int:
         """The event; its call, if that node is gone; NONE, if the call is."""
         if not 0 <= self.call < len(capture.calls):
             return NONE
-        if self.node == NONE:
-            return self.call
-        if self not in (events := _events(capture)):
-            nodes = np.flatnonzero(capture.nodes.call == self.call)
-            events[self] = capture.node_event(nodes[self.node]) if self.node < len(nodes) else self.call
-        return events[self]
+        return self.call if self.node == NONE else _execution(capture, self)
 
 
-# Each answer takes a pass over the nodes.
-_ranks = per_capture(lambda _: dict[int, int]())
-_events = per_capture(lambda _: dict[Address, int]())
+@per_key
+def _rank(capture: Capture, node: int) -> int:
+    """Among its call's nodes."""
+    return int(np.count_nonzero(capture.nodes.call[:node] == capture.nodes.call[node]))
+
+
+@per_key
+def _execution(capture: Capture, address: Address) -> int:
+    nodes = np.flatnonzero(capture.nodes.call == address.call)
+    return capture.node_event(nodes[address.node]) if address.node < len(nodes) else address.call
 
 
 def event_at(address: Address | None, capture: Capture) -> int:

@@ -8,9 +8,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from queuescope.arrays import unique
 from queuescope.calls.plain import form_text
 from queuescope.calls.tables import Calls
-from queuescope.capture.caching import per_capture
+from queuescope.capture.caching import per_capture, per_key
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.addresses import Address, event_at
@@ -47,10 +48,10 @@ class _Wording(NamedTuple):
         calls, rows = capture.calls, capture.calls.rows
         alike = alike.compress(_same(capture, self.extra, rows.extra[alike]))
         forms, equal = rows.form[alike], np.zeros(len(calls.forms), np.bool_)
-        compared = np.flatnonzero(np.bincount(forms))
+        compared: Ints = np.flatnonzero(np.bincount(forms))
         if len(compared) > _MOST_COMPARED:
             firsts = np.maximum(np.searchsorted(alike, near) - _MOST_COMPARED // 2, 0)
-            compared = np.unique(np.concatenate([forms[first : first + _MOST_COMPARED] for first in firsts]))
+            compared = unique(np.concatenate([forms[first : first + _MOST_COMPARED] for first in firsts]))
         equal[compared] = [form_text(calls, calls.forms[row]) == self.arguments for row in compared]
         return alike.compress(equal[forms])
 
@@ -70,15 +71,17 @@ class Missing(NamedTuple):
 
     def event_in(self, capture: Capture) -> int:
         """NONE while it is still missing."""
-        if self.call not in (known := _returned(capture)):
-            wording, call, rank = self.call
-            equal = wording.equal_among(capture, wording.alike_in(capture), call)
-            known[self.call] = int(next(iter(equal[equal == call] if rank == NONE else equal[rank:]), NONE))
-        event = Address(known[self.call], self.node).event_in(capture)
+        event = Address(_returned(capture, self.call), self.node).event_in(capture)
         return event if self.node == NONE or event >= len(capture.calls) else NONE
 
 
-_returned = per_capture(lambda _: dict[_Sought, int]())
+@per_key
+def _returned(capture: Capture, sought: _Sought) -> int:
+    wording, call, rank = sought
+    equal = wording.equal_among(capture, wording.alike_in(capture), call)
+    return int(next(iter(equal[equal == call] if rank == NONE else equal[rank:]), NONE))
+
+
 _followed = per_capture(lambda _: WeakKeyDictionary[Capture, dict[int, tuple[int, _Sought]]]())
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from queuescope.arrays import prefix_sums
 from queuescope.capture.bulk import spans_of_events
-from queuescope.capture.caching import per_capture, per_lane
+from queuescope.capture.caching import per_capture, per_key
 from queuescope.capture.enums import NodeKind, Status, WaitKind
 from queuescope.capture.model import Capture
 from queuescope.capture.tables import Nodes
@@ -115,7 +115,7 @@ def _stalls(capture: Capture) -> WaitEnds:
     return WaitEnds(waits, rows[stalls])
 
 
-@per_lane
+@per_key
 def _top_spans(capture: Capture, lane: int) -> tuple[Ints, Ints, Ints]:
     """A queue's top-level nodes that began, with their starts and ends."""
     backlog = backlog_of(capture, lane)
@@ -123,7 +123,7 @@ def _top_spans(capture: Capture, lane: int) -> tuple[Ints, Ints, Ints]:
     return nodes, capture.nodes.start[nodes], capture.nodes.end[nodes]
 
 
-@per_lane
+@per_key
 def _starved(capture: Capture, lane: int) -> tuple[Ints, Ints]:
     """The top-level nodes before which a queue had nothing to do, with their starts."""
     nodes, starts, ends = _top_spans(capture, lane)
@@ -145,7 +145,7 @@ class _Cover:
         return int(min(self._sums[begun], self._sums[begun - 1] + time - self._starts[begun - 1])) if begun else 0
 
 
-@per_lane
+@per_key
 def _covers(capture: Capture, lane: int) -> tuple[_Cover, _Cover]:
     """When a queue runs commands, and when it does that or is held."""
     waits, nodes, holds = capture.waits, lane_nodes(capture, lane), lane_waits(capture, lane)

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from queuescope.arrays import first_failing, longs, pick, prefix_sums, stable_order, unique
-from queuescope.capture.caching import per_capture, per_lane
+from queuescope.capture.caching import per_capture, per_key
 from queuescope.capture.enums import NodeKind, Status
 from queuescope.capture.file.spill import spilled
 from queuescope.capture.idling import are_idle
@@ -63,7 +63,7 @@ class Backlog:
     """The least of `given` from each on."""
 
 
-@per_lane
+@per_key
 def backlog_of(capture: Capture, lane: int) -> Backlog:
     table, rows = capture.nodes, lane_nodes(capture, lane)
     nodes = rows.start + np.flatnonzero(table.parent[rows.start : rows.stop] == NONE)
