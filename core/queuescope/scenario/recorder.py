@@ -107,14 +107,15 @@ class Recorder:
         if not self._until_report:
             self._report()
         line, at = self.site()
-        call = self.builder.add(row, on, thread, line, label, self.extra(extra), at, fail, NONE, gpu_ns)
+        arguments = self.extra(extra)
+        call = self.builder.add(row, on, thread, line, label, arguments, at, fail, NONE, gpu_ns)
         self._until_report -= 1
         self._idle_calls += type(form) in _IDLE or options is _POLLED_OUT
         if stepper:
             stepper.before(row, on)
         result = self.live.perform(call, row, on, thread, fail)
         if stepper:
-            stepper.after(call, Packet(row, label, self.extra(extra)))
+            stepper.after(call, Packet(row, label, arguments))
         if result is None:
             self._wake()
             return scheduler.block()

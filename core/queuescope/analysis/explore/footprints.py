@@ -63,7 +63,6 @@ class Footprints:
         w = self._world
         self._form, self._on, self._thread = w.forms[next(iter(forms))], on, thread
         self._tick, self._clock, self._deaths = w.seq + 1, thread.strand.clock, len(w.dead)
-        self._accesses = len(w.cpu_accesses)
         if thread not in self._round or self._round[thread][0] != forms:
             self._round[thread] = forms, self._tick
         self._uses = uses = Uses()
@@ -200,7 +199,7 @@ class Footprints:
                 self._uses.on_buffers = [each for packet in ran for each in self._on_buffers(packet.form)]
         self._recorded[recording].add(self._uses)
         if isinstance(form, v.CloseBundleX):
-            if len(w.cpu_accesses) > self._accesses:
+            if w.now not in w.outcomes:
                 self._buffers.copy(form, recording.initial_state, self._commands[recording])
             self._write_memory({contents_of(form.buffer): WRITE})
         if self._pending:
@@ -241,7 +240,7 @@ class Footprints:
 
     def _access(self, form: Form) -> None:
         """A race with the GPU is found in either order, so only what the GPU will go on to read counts here."""
-        if len(self._world.cpu_accesses) > self._accesses:
+        if self._world.now not in self._world.outcomes:
             self._buffers.write(form, self._on)
         if self._kind in (Kind.TEXTURE, Kind.RESOURCE):
             self._write_memory({value_of(self._on): READ if isinstance(form, v.CpuRead) else WRITE})
