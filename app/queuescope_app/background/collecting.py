@@ -11,7 +11,6 @@ from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QObject, QTimer
 
-from queuescope.capture.file.spill import open_maps
 from queuescope.capture.model import Capture
 
 _DELAY_MS = 500
@@ -34,7 +33,6 @@ def collect_after(owner: QObject, *captures: Capture) -> None:
 
 def _collect_soon(large: list[object], *_: object) -> None:
     if QCoreApplication.instance() and not QCoreApplication.closingDown():
-        large += open_maps()
         QTimer.singleShot(_DELAY_MS, partial(_collect, large))
 
 

@@ -87,7 +87,9 @@ class Document(QWidget):
         tree = self.workspace.tree.kind if self.workspace else ByExecution
         if self.opened and self.workspace:
             self._succession = Succession(self.workspace.session, self.workspace.tree.hand_folding_to)
-        loader = self._loader = Loader(self, self.path, self.options, tree, self._may_replace, self._more_work)
+        loader = self._loader = Loader(
+            self, self.path, self.options, tree, self._may_replace, self._more_work, spill=not self.workspace
+        )
         loader.working.connect(self._show_loading)
         loader.opened.connect(self._opened)
         loader.prepared.connect(self._prepared)

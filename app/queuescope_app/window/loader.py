@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -58,11 +59,13 @@ class Loader(QObject):
         tree: type[Outline],
         may_finish: Callable[[], bool] = lambda: True,
         more_work: Callable[[Arrangement], Work | None] = lambda _: None,
+        *,
+        spill: bool = False,
     ) -> None:
         """`more_work` is asked for something to do on another thread, until it has nothing."""
         super().__init__(parent)
         self._path, self._options, self._tree, self._may_finish = path, options, tree, may_finish
-        self._more_work = more_work
+        self._more_work, self._spill = more_work, spill
         self._folder: TemporaryDirectory[str] | None = None
         self._work: Background | None = None
         self._index: TimelineIndex | None = None
@@ -82,13 +85,14 @@ class Loader(QObject):
             else:
                 self._read_ahead(Opened(capture, file, self._folder))
 
+        open_directly = partial(reading.open_directly, file, options, spill=self._spill)
         if _is_large(file):
-            task = Task(self, lambda progress: reading.open_directly(file, options))
+            task = Task(self, lambda progress: open_directly())
             task.succeeded.connect(go_on)
             self._watch(task)
             return
         try:
-            capture = reading.open_directly(file, options)
+            capture = open_directly()
         except QueuescopeError as error:
             self._fail(Failed.of(error))
         else:

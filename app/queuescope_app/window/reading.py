@@ -5,7 +5,7 @@ from pathlib import Path
 
 from queuescope.capture.file import save
 from queuescope.capture.file.reader import is_capture, open_capture
-from queuescope.capture.file.spill import put_away
+from queuescope.capture.file.spill import spill_of
 from queuescope.capture.model import Capture
 from queuescope.debug.filter import Filter
 from queuescope.debug.tree.model import Arrangement
@@ -21,10 +21,10 @@ def is_scenario(path: Path) -> bool:
     return path.suffix.lower() in SCENARIO.suffixes
 
 
-def open_directly(path: Path, options: Options) -> Capture | None:
+def open_directly(path: Path, options: Options, *, spill: bool) -> Capture | None:
     """None if it must be simulated first. Raises InputError for a file that cannot be read at all."""
     if is_capture(first_bytes(path)) and not options.overrides and options.cost is None:
-        return open_capture(path, options.limits, spill=True)
+        return open_capture(path, options.limits, spill=spill)
     return None
 
 
@@ -39,7 +39,7 @@ def prepare(capture: Capture, tree: type[Outline], progress: Progress) -> Arrang
     warm_up(capture)
     index_of(capture).warm_up()
     arrangement = Arrangement(tree, capture)
-    put_away()
+    spill_of(capture).put_away()
     return arrangement
 
 

@@ -1,16 +1,19 @@
 """One capture's views: the timeline, with the tree and the panels docked around it."""
 
+import threading
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QWidget
 
+from queuescope.capture.file.spill import spill_of
 from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope_app.background.collecting import collect_after
 from queuescope_app.background.searching import Searcher
 from queuescope_app.panels.catalogue import PANELS
+from queuescope_app.qt import observe
 from queuescope_app.timeline.widget import TimelineWidget
 from queuescope_app.window.dock import Dock
 from queuescope_app.window.playback import Playback
@@ -49,6 +52,8 @@ class Workspace(QMainWindow):
         self.searcher = Searcher(self, session)
         self.searcher.working.connect(self.working)
         self.searcher.working.connect(self.playback.pause)
+        for notifier in (session.moved, session.selection_changed, session.filter_changed):
+            observe(self, notifier, self._take_in)
         self.timeline = TimelineWidget(session)
         self.setCentralWidget(self.timeline)
         self.setFocusProxy(self.timeline)
@@ -168,6 +173,11 @@ class Workspace(QMainWindow):
                 if dock.isFloating():
                     dock.hide()
         super().hideEvent(event)
+
+    def _take_in(self) -> None:
+        if (spill := spill_of(self.session.capture)).active:
+            spill.active = False
+            threading.Thread(target=spill.take_in, daemon=True).start()
 
     def _on_top(self, key: str) -> bool:
         return any(tabs.tabText(tabs.currentIndex()) == self.docks[key].windowTitle() for tabs in self._tab_bars())

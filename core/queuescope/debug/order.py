@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from queuescope.capture.caching import per_capture
-from queuescope.capture.file.spill import spilled
+from queuescope.capture.file.spill import spill_of
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.progress import Progress, silent
@@ -130,4 +130,4 @@ def event_with_id(capture: Capture, event_id: int) -> int:
 def _first_nodes(capture: Capture) -> Ints:
     first = np.full(len(capture.calls), NONE, np.int32)
     first[capture.nodes.call[::-1]] = np.arange(len(capture.nodes), dtype=np.int32)[::-1]
-    return spilled(first)
+    return spill_of(capture).keep(first)

@@ -9,7 +9,7 @@ import numpy as np
 
 from queuescope.calls.form import arguments_of
 from queuescope.calls.vocabulary import FORMS
-from queuescope.capture.file.spill import put_away
+from queuescope.capture.file.spill import spill_of
 from queuescope.capture.model import Capture
 from queuescope.debug import breakpoints, index, lane_sets, stepping, timing, why
 from queuescope.debug.order import Moment, first_execution
@@ -58,7 +58,7 @@ def warm_up(capture: Capture) -> None:
         return
     for use in _FIRST_USES:
         use(capture)
-        put_away()
+        spill_of(capture).put_away()
     for declared in FORMS:
         arguments_of(declared)
     import_module("numpy.ma")  # The first `np.unique` would.

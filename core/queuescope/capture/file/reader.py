@@ -16,7 +16,7 @@ from queuescope.calls.form import Form
 from queuescope.calls.tables import Calls, Forms, Index, Objects, Rows, tag_code
 from queuescope.capture.file import checks, codec
 from queuescope.capture.file.layout import MANIFEST, STAMP, TABLES, VERSION, Damage, Manifest, member_name
-from queuescope.capture.file.spill import spilled
+from queuescope.capture.file.spill import Spill, spill_of
 from queuescope.capture.model import Capture
 from queuescope.columns import Strings, Table, constant
 from queuescope.errors import InputError, unreadable
@@ -34,7 +34,7 @@ def is_capture(start: bytes) -> bool:
 
 def open_capture(path: Path | str, limits: Limits = DEFAULT_LIMITS, *, spill: bool = False) -> Capture:
     """With `spill`, large columns other than the timeline's take memory only for the parts that are used."""
-    file = _File(Path(path).absolute(), limits, spill)
+    file = _File(Path(path).absolute(), limits)
     manifest = file.manifest
     calls = Calls(
         Rows(_Columns(file, "calls"), file.sizes["calls"]),
@@ -45,13 +45,16 @@ def open_capture(path: Path | str, limits: Limits = DEFAULT_LIMITS, *, spill: bo
         manifest.settings,
         manifest.origin,
     )
-    return Capture(calls, manifest.meta, file.table, manifest.bookmarks)
+    capture = Capture(calls, manifest.meta, file.table, manifest.bookmarks)
+    file.spill = spill_of(capture)
+    file.spill.active = spill
+    return capture
 
 
 class _File:
-    def __init__(self, path: Path, limits: Limits, spill: bool) -> None:
+    def __init__(self, path: Path, limits: Limits) -> None:
         self.path = path
-        self._spill = spill
+        self.spill = Spill()
         self._locks: dict[tuple[str, str], threading.Lock] = {}
         """One a column, so that painting never waits while another thread reads the rest."""
         self._columns: dict[tuple[str, str], NDArray[Any]] = {}
@@ -82,7 +85,7 @@ class _File:
                         raise InputError(f"{self.path.name} has changed since it was opened; open it again") from None
                     raise self.damaged(f"the column {table}.{key} {damage}") from None
                 painted = table == "slices" and key != "event"
-                self._columns[table, key] = spilled(values) if self._spill and not painted else values
+                self._columns[table, key] = values if painted else self.spill.keep(values)
             return self._columns[table, key]
 
     def damaged(self, cause: str) -> InputError:

@@ -1,45 +1,60 @@
-"""Keeps a large column out of memory until parts of it are used."""
+"""Keeps a capture's large columns out of memory while it is only looked at."""
 
 import mmap
 import sys
 import tempfile
 import threading
 from typing import Any
-from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
 
+from queuescope.capture.caching import per_capture
+
 _WORTH_IT = 4 * 2**20
-_maps: WeakSet[mmap.mmap] = WeakSet()
-_lock = threading.Lock()
 
 
-def spilled(values: NDArray[Any]) -> NDArray[Any]:
-    """The same values, mapped from a private temporary file that goes when they do."""
-    if values.nbytes < _WORTH_IT or values.strides == (0,):
-        return values
-    try:
-        with tempfile.TemporaryFile() as stream:
-            stream.write(values.data)
-            stream.flush()
-            mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-    except OSError:  # A full disk must not stop a capture from opening.
-        return values
-    with _lock:
-        _maps.add(mapped)
-    return np.frombuffer(mapped, values.dtype)
+class Spill:
+    """Private temporary files, which go when their columns do. It makes none unless it is `active`."""
+
+    def __init__(self) -> None:
+        self.active = False
+        self._maps: list[mmap.mmap] = []
+        self._lock = threading.Lock()
+
+    def keep(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The same values, which take memory only for the parts that are used."""
+        if not self.active or values.nbytes < _WORTH_IT or values.strides == (0,):
+            return values
+        try:
+            with tempfile.TemporaryFile() as stream:
+                stream.write(values.data)
+                stream.flush()
+                mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY)
+        except OSError:  # A full disk must not stop a capture from opening.
+            return values
+        with self._lock:
+            if not self.active:
+                return values
+            self._maps.append(mapped)
+        return np.frombuffer(mapped, values.dtype)
+
+    def put_away(self) -> None:
+        """After a pass over whole columns, give back the pages that it touched. Windows has no such hint."""
+        if sys.platform != "win32":
+            with self._lock:
+                for mapped in self._maps:
+                    mapped.madvise(mmap.MADV_DONTNEED)
+
+    def take_in(self) -> None:
+        """Bring all into memory for good, so that nothing waits for the disk. Other threads may read meanwhile."""
+        with self._lock:
+            self.active, maps, self._maps = False, self._maps, []
+        for mapped in maps:
+            pages = np.frombuffer(mapped, np.uint8)[:: mmap.PAGESIZE]
+            pages |= 0  # A page that is written to becomes our own copy.
 
 
-def open_maps() -> list[mmap.mmap]:
-    """Whoever holds these decides which thread waits for the files to be removed."""
-    with _lock:
-        return list(_maps)
-
-
-def put_away() -> None:
-    """After a pass over whole columns, give back the pages that it touched. Windows has no such hint."""
-    if sys.platform != "win32":
-        with _lock:
-            for mapped in _maps:
-                mapped.madvise(mmap.MADV_DONTNEED)
+@per_capture
+def spill_of(capture: object) -> Spill:
+    return Spill()

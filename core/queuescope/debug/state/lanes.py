@@ -8,7 +8,7 @@ import numpy as np
 from queuescope.arrays import first_failing, longs, pick, prefix_sums, stable_order, unique
 from queuescope.capture.caching import per_capture, per_key
 from queuescope.capture.enums import NodeKind, Status
-from queuescope.capture.file.spill import spilled
+from queuescope.capture.file.spill import spill_of
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.capture.tables import Cpu, Nodes
@@ -153,7 +153,8 @@ def _thread_columns(capture: Capture, moment: Moment, lanes: Ints) -> tuple[Ints
 def _calls_by_thread(capture: Capture) -> tuple[Ints, Ints]:
     """The calls, sorted by thread, and where each thread's begin."""
     threads, count = capture.calls.rows.thread, len(capture.calls.threads)
-    return spilled(stable_order(threads).astype(np.int32)), prefix_sums(np.bincount(threads, minlength=count))
+    order = spill_of(capture).keep(stable_order(threads).astype(np.int32))
+    return order, prefix_sums(np.bincount(threads, minlength=count))
 
 
 def _under_way(table: Cpu | Nodes, rows: Ints | int, steps: Ints, moment: Moment) -> Mask:

@@ -9,7 +9,7 @@ from queuescope.calls.enums import State, Trait
 from queuescope.calls.vocabulary import CreateClosedList
 from queuescope.capture.caching import per_capture
 from queuescope.capture.enums import Change
-from queuescope.capture.file.spill import put_away
+from queuescope.capture.file.spill import spill_of
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints, Mask
 from queuescope.debug.index import forms_naming, gather
@@ -78,7 +78,7 @@ def build_long_histories(capture: Capture) -> None:
     uses = np.bincount(mentions.object, per_form[mentions.form], objects)
     uses = uses + np.bincount(receivers + 1, minlength=objects + 1)[1:]
     for obj in np.flatnonzero(uses > _LONG_HISTORY)[:_HISTORIES_KEPT].tolist():
-        put_away()
+        spill_of(capture).put_away()
         history(capture, obj)
 
 
