@@ -206,7 +206,7 @@ def _drive(path: Path, names: list[str]) -> None:
         for action in ACTIONS[name](window):
             with timed(name):
                 action()
-                _wait(lambda: not window.workspace.busy)
+                _wait(lambda: not window.workspace.searcher.busy)
                 _settle()
         _settle()
         assert not QApplication.activeModalWidget(), "the window reported a failure"

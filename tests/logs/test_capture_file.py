@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +18,7 @@ from queuescope.calls.plain import call_text
 from queuescope.capture.file import codec, save
 from queuescope.capture.file.layout import MANIFEST, TABLES
 from queuescope.capture.file.reader import open_capture
+from queuescope.capture.file.spill import Spill
 from queuescope.capture.meta import Bookmark
 from queuescope.debug.warm import warm_up
 from queuescope.errors import InputError, LimitError, OutputError, QueuescopeError
@@ -309,3 +312,25 @@ def test_spilled_columns_hold_the_same_values_and_outlive_the_file(tmp_path, mon
     path.unlink()
     assert held.any()
     assert np.array_equal(held, spilled)
+
+
+def test_columns_that_are_taken_in_no_longer_need_their_temporary_files(monkeypatch):
+    files = []
+    monkeypatch.setattr("queuescope.capture.file.spill._WORTH_IT", 1)
+    monkeypatch.setattr("queuescope.capture.file.spill._PIECE", 2**16)
+    monkeypatch.setattr("tempfile.TemporaryFile", lambda make=tempfile.TemporaryFile: _kept(make(), files))
+    spill, values = Spill(), np.arange(30_000)
+    spill.active = True
+    kept = spill.keep(values)
+    assert len(list(spill.take_in())) == 4
+    with os.fdopen(files.pop(), "r+b") as stream:
+        stream.seek(0)
+        stream.write(bytes(values.nbytes))
+    spill.put_away()
+    assert np.array_equal(kept, values)
+    assert spill.keep(values) is values
+
+
+def _kept(stream, files):
+    files.append(os.dup(stream.fileno()))
+    return stream

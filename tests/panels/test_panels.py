@@ -8,6 +8,7 @@ from queuescope.columns import NONE
 from queuescope.debug.session import Session
 from queuescope.resources import data_path
 from queuescope_app import theme
+from queuescope_app.background.searching import Searcher
 from queuescope_app.panels.catalogue import PANELS
 from queuescope_app.qt import application
 from support import stories
@@ -22,7 +23,7 @@ def show(qtbot):
     application()
 
     def show(key, session):
-        panel = SPECS[key].create(session)
+        panel = SPECS[key].create(session, Searcher(None, session))
         qtbot.addWidget(panel)
         panel.resize(420, 400)
         panel.show()
@@ -113,7 +114,7 @@ def test_a_panel_behind_another_tab_waits_until_it_is_raised(qtbot):
     qtbot.addWidget(window)
     for key in ("source", "details"):
         docks.append(QDockWidget(key))
-        docks[-1].setWidget(SPECS[key].create(session))
+        docks[-1].setWidget(SPECS[key].create(session, Searcher(None, session)))
         window.addDockWidget(Qt.BottomDockWidgetArea, docks[-1])
     window.tabifyDockWidget(*docks)
     window.show()

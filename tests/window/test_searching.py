@@ -56,7 +56,7 @@ def test_commands_given_during_a_search_take_effect_in_turn(reader, gate, monkey
     reader.type("CreateCommandList")
     reader.press("Return", "F5", "F5", "F11")
     gate.set()
-    reader.wait(lambda: not reader.window.workspace.busy)
+    reader.wait(lambda: not reader.window.workspace.searcher.busy)
     session = Session(reader.session.capture)
     session.breakpoints.add(Breakpoint("call", "CreateCommandList"))
     assert session.run() and session.run() and session.step_into()
@@ -65,10 +65,10 @@ def test_commands_given_during_a_search_take_effect_in_turn(reader, gate, monkey
 
 def test_marks_go_where_a_run_stops_and_going_to_the_start_ends_a_run_from_there(reader, gate):
     reader.press("Ctrl+Shift+F5", "F5", "Ctrl+Shift+F5")
-    assert not reader.window.workspace.busy
+    assert not reader.window.workspace.searcher.busy
     reader.press("F5", "F9", "Ctrl+B")
     gate.set()
-    reader.wait(lambda: not reader.window.workspace.busy)
+    reader.wait(lambda: not reader.window.workspace.searcher.busy)
     session = reader.session
     assert session.finding == 0
     assert session.breakpoints.events == {mark.event for mark in session.bookmarks} == {session.selected}
@@ -91,7 +91,7 @@ def test_marks_go_where_a_run_stops_and_going_to_the_start_ends_a_run_from_there
 def test_keys_pressed_ahead_do_what_they_would_have_done_slowly(user, log_file, gate, keys, monkeypatch):
     def outcome():
         gate.set()
-        user.wait(lambda: not user.window.workspace.busy)
+        user.wait(lambda: not user.window.workspace.searcher.busy)
         session = user.session
         session.bookmarks.mark_saved()
         return session.place, session.lane, list(session.bookmarks), session.view.marked
@@ -171,7 +171,7 @@ def test_a_run_sees_a_breakpoint_that_is_set_while_it_searches(reader, gate):
     reader.press("F5")
     reader.session.breakpoints.toggle_event(3)
     gate.set()
-    reader.wait(lambda: not reader.window.workspace.busy)
+    reader.wait(lambda: not reader.window.workspace.searcher.busy)
     assert reader.session.current == 3
 
 

@@ -33,8 +33,8 @@ def is_large(capture: Capture) -> bool:
 
 class _Search(NamedTuple):
     title: str
-    begin: Callable[[], Callable[[], Any]]
-    """Gives the work, when its turn has come."""
+    begin: Callable[[], Callable[[], Any]] | None
+    """Gives the work, when its turn has come. Without any, it only waits for its turn."""
     then: Callable[[Any], object]
     refused: Callable[[str], object]
     moves: bool
@@ -65,6 +65,7 @@ class Searcher(QObject):
 
     @property
     def busy(self) -> bool:
+        """Whether something that the user asked for has yet to take effect."""
         return bool(self._searches)
 
     def cancel(self) -> None:
@@ -103,7 +104,7 @@ class Searcher(QObject):
     def after_moves(self, title: str, action: Callable[[], object]) -> None:
         """For what depends on where they lead."""
         if self._searches:
-            self._add(_Search(title, lambda: lambda: None, lambda _: action(), self.refused.emit, moves=True))
+            self._add(_Search(title, None, lambda _: action(), self.refused.emit, moves=True))
         else:
             action()
 
@@ -127,6 +128,9 @@ class Searcher(QObject):
         if self._task or not self._searches:
             return
         search = self._searches[0]
+        if not search.begin:
+            self._end(search.then, None)
+            return
         if not is_large(self._session.capture):
             self._searches.popleft()
             try:

@@ -1,6 +1,5 @@
 """What every panel does: follow a session, and work only while it can be seen."""
 
-from functools import cached_property
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, QTimer, Signal
@@ -10,7 +9,6 @@ from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 from queuescope.debug.session import Session
 from queuescope.notifier import Notifier
 from queuescope_app import theme
-from queuescope_app.background.searching import Searcher
 from queuescope_app.qt import observe
 
 W = TypeVar("W", bound=QWidget)
@@ -44,11 +42,6 @@ class Panel(QWidget):
         self._timer.timeout.connect(self._catch_up)
         for notifier in (theme.changed, *notifiers):
             observe(self, notifier, self.invalidate)
-
-    @cached_property
-    def searcher(self) -> Searcher:
-        """A workspace gives its panels its own."""
-        return Searcher(self, self.session)
 
     def refresh(self) -> None:
         """Show the session as it now is."""

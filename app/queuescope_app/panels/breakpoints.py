@@ -16,13 +16,15 @@ from PySide6.QtWidgets import (
 from queuescope.debug.breakpoints import KINDS, BreakKind, Breakpoint, breakpoint_text, suggestions
 from queuescope.debug.session import Session
 from queuescope_app import theme
+from queuescope_app.background.searching import Searcher
 from queuescope_app.panels.base import Panel, button, named
 from queuescope_app.panels.item_list import ItemList
 
 
 class BreakpointsPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, searcher: Searcher) -> None:
         super().__init__(session, "Breakpoints", session.breakpoints.changed)
+        self._searcher = searcher
         self._points: list[Breakpoint] = []
         self.kind = named(QComboBox(), "Kind of breakpoint")
         self.kind.addItems([kind.title() for kind in KINDS])
@@ -87,7 +89,7 @@ class BreakpointsPanel(Panel):
                 self.target.clear()
 
         prepare = partial(session.breakpoints.typed, kind, text)
-        self.searcher.search(f"Breakpoint on {kind} {text}", prepare, add, self._refuse)
+        self._searcher.search(f"Breakpoint on {kind} {text}", prepare, add, self._refuse)
 
     def _refuse(self, message: str) -> None:
         self.problem.setText(message)

@@ -12,6 +12,7 @@ from queuescope.debug.pages.pipeline import pipeline_page
 from queuescope.debug.pages.source import source_page
 from queuescope.debug.pages.state import state_page
 from queuescope.debug.session import Session
+from queuescope_app.background.searching import Searcher
 from queuescope_app.panels.base import Panel
 from queuescope_app.panels.bookmarks import BookmarksPanel
 from queuescope_app.panels.breakpoints import BreakpointsPanel
@@ -24,41 +25,41 @@ from queuescope_app.panels.why import WhyPanel
 class PanelSpec:
     key: str
     title: str
-    create: Callable[[Session], Panel]
+    create: Callable[[Session, Searcher], Panel]
     area: Literal["left", "centre", "right"]
     """Panels of one area share a group of tabs, with the first on top."""
     shortcut: str
 
 
-def _details(session: Session) -> Panel:
+def _details(session: Session, _: Searcher) -> Panel:
     return PagePanel(
         session, "Details", details_page, lambda s: s.picked in ("finding", "nothing"), (session.bookmarks.changed,)
     )
 
 
-def _state(session: Session) -> Panel:
+def _state(session: Session, _: Searcher) -> Panel:
     return StatePanel(session, "State", state_page)
 
 
-def _pipeline(session: Session) -> Panel:
+def _pipeline(session: Session, _: Searcher) -> Panel:
     return StatePanel(session, "Pipeline", pipeline_page, _rule_starts("draw-", "pipeline-", "needless-restore"))
 
 
-def _object(session: Session) -> Panel:
+def _object(session: Session, _: Searcher) -> Panel:
     return PagePanel(session, "Object", object_page, lambda s: s.picked == "object")
 
 
-def _bytes(session: Session) -> Panel:
+def _bytes(session: Session, _: Searcher) -> Panel:
     return PagePanel(
         session, "Bytes", bundle_page, _rule_starts("bundle-dropped", "bundle-malformed", "bundle-unpatched")
     )
 
 
-def _source(session: Session) -> Panel:
+def _source(session: Session, _: Searcher) -> Panel:
     return PagePanel(session, "Source", source_page)
 
 
-def _frame(session: Session) -> Panel:
+def _frame(session: Session, _: Searcher) -> Panel:
     return PagePanel(session, "Frame", frame_page, also=(session.view.marked_changed,))
 
 
@@ -67,14 +68,14 @@ def _rule_starts(*prefixes: str) -> Callable[[Session], bool]:
 
 
 PANELS = (
-    PanelSpec("findings", "Findings", FindingsPanel, "left", "Alt+1"),
+    PanelSpec("findings", "Findings", lambda session, _: FindingsPanel(session), "left", "Alt+1"),
     PanelSpec("breakpoints", "Breakpoints", BreakpointsPanel, "left", "Alt+2"),
-    PanelSpec("bookmarks", "Bookmarks", BookmarksPanel, "left", "Alt+3"),
+    PanelSpec("bookmarks", "Bookmarks", lambda session, _: BookmarksPanel(session), "left", "Alt+3"),
     PanelSpec("details", "Details", _details, "centre", "Alt+4"),
     PanelSpec("source", "Source", _source, "centre", "Alt+5"),
     PanelSpec("frame", "Frame", _frame, "centre", "Alt+6"),
     PanelSpec("state", "State", _state, "right", "Alt+7"),
-    PanelSpec("why", "Why?", WhyPanel, "right", "Alt+8"),
+    PanelSpec("why", "Why?", lambda session, _: WhyPanel(session), "right", "Alt+8"),
     PanelSpec("pipeline", "Pipeline", _pipeline, "right", "Alt+9"),
     PanelSpec("object", "Object", _object, "right", "Alt+0"),
     PanelSpec("bytes", "Bytes", _bytes, "right", "Alt+-"),

@@ -1,5 +1,7 @@
 """What the debugger adds: the selection, the Why? chain, breakpoints, bookmarks, the range and the playhead."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QRegion
 
@@ -65,25 +67,28 @@ def paint_selection(painter: QPainter, plan: Plan) -> None:
         plan.keys.add(Key.GHOST)
 
 
-def paint_flags(painter: QPainter, plan: Plan) -> None:
-    """Breakpoints and bookmarks: on their bars, and in the ruler, where they show whatever lanes do."""
+def flags(plan: Plan) -> Iterator[tuple[SpotKind, int, Place]]:
+    """The bookmarks and breakpoints whose times are on show, each with its event."""
     scene = plan.scene
-    for kind, events, draw in (
-        (SpotKind.BOOKMARK, [mark.event for mark in scene.bookmarks], shapes.bookmark_mark),
-        (SpotKind.BREAKPOINT, scene.breakpoints, shapes.breakpoint_mark),
-    ):
+    bookmarked = [mark.event for mark in scene.bookmarks]
+    for kind, events in ((SpotKind.BOOKMARK, bookmarked), (SpotKind.BREAKPOINT, scene.breakpoints)):
         for event in events:
-            time = scene.index.place(event).start
-            if not plan.axis.shows(time):
-                continue
-            box = _box(plan, scene.index.place(event))
-            # The playhead's time is written in the ruler, and must stay legible.
-            covers = scene.playhead is not None and abs(plan.axis.x(time) - plan.axis.x(scene.playhead)) < 40
-            for y in (*[plan.ruler.bottom() - 6] * (not covers), *([box.top() + 1] if box else [])):
-                centre = QPointF(plan.axis.x(time), y)
-                draw(painter, scene.theme, centre)
-                plan.spots.append(Spot(kind, QRectF(centre.x() - 6, y - 6, 12, 12), event))
-            plan.keys.add(Key[kind.name])
+            if plan.axis.shows((place := scene.index.place(event)).start):
+                yield kind, event, place
+
+
+def paint_flags(painter: QPainter, plan: Plan) -> None:
+    """On their bars, and in the ruler, where they show whatever lanes do."""
+    scene = plan.scene
+    for kind, event, place in flags(plan):
+        draw = shapes.bookmark_mark if kind == SpotKind.BOOKMARK else shapes.breakpoint_mark
+        x, box = plan.axis.x(place.start), _box(plan, place)
+        # The playhead's time is written in the ruler, and must stay legible.
+        covers = scene.playhead is not None and abs(x - plan.axis.x(scene.playhead)) < 40
+        for y in (*[plan.ruler.bottom() - 6] * (not covers), *([box.top() + 1] if box else [])):
+            draw(painter, scene.theme, QPointF(x, y))
+            plan.spots.append(Spot(kind, QRectF(x - 6, y - 6, 12, 12), event))
+        plan.keys.add(Key[kind.name])
 
 
 def paint_range(painter: QPainter, plan: Plan) -> None:

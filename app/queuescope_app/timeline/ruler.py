@@ -10,6 +10,7 @@ from queuescope_app.theme import mix
 from queuescope_app.timeline import shapes
 from queuescope_app.timeline.axis import instant_text
 from queuescope_app.timeline.legend import Key
+from queuescope_app.timeline.marks import flags
 from queuescope_app.timeline.plan import Plan
 from queuescope_app.timeline.text import face
 
@@ -70,9 +71,7 @@ def paint_ruler(painter: QPainter, plan: Plan) -> None:
 def _taken(plan: Plan) -> list[QRectF]:
     """The parts of the ruler that the flags and the playhead's time will cover."""
     scene, axis, ruler = plan.scene, plan.axis, plan.ruler
-    flagged = (*scene.breakpoints, *(mark.event for mark in scene.bookmarks))
-    times = (scene.index.place(event).start for event in flagged)
-    taken = [QRectF(axis.x(time) - 5, ruler.top(), 10, ruler.height()) for time in times if axis.shows(time)]
+    taken = [QRectF(axis.x(place.start) - 5, ruler.top(), 10, ruler.height()) for _, _, place in flags(plan)]
     if scene.playhead is not None and axis.shows(scene.playhead):
         taken.append(shapes.tag_box(axis.x(scene.playhead), ruler, instant_text(scene.playhead)))
     return taken

@@ -81,11 +81,10 @@ class TreeView(QTableView):
     menu_wanted = Signal(QPoint)
     rows_changed = Signal()
 
-    def __init__(self, tree: EventTree) -> None:
+    def __init__(self, tree: EventTree, in_turn: Callable[[str, Callable[[], object]], object]) -> None:
+        """`in_turn` decides when a key takes effect."""
         super().__init__()
-        self.tree = tree
-        self.in_turn: Callable[[str, Callable[[], object]], object] = lambda key, act: act()
-        """Decides when a key takes effect."""
+        self.tree, self._in_turn = tree, in_turn
         self._model = _Model(tree, self)
         self._pixels = Sprites(_KEPT_ROWS)
         self._scroll_owed = True
@@ -160,7 +159,7 @@ class TreeView(QTableView):
         """Qt's own would read every row."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.in_turn(QKeySequence(event.key()).toString(), partial(self._take_key, kept := event.clone()))
+        self._in_turn(QKeySequence(event.key()).toString(), partial(self._take_key, kept := event.clone()))
         event.setAccepted(kept.isAccepted())
 
     def _take_key(self, event: QKeyEvent) -> None:

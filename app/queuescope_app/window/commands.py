@@ -125,7 +125,7 @@ def _here(
 
 @cache
 def _now_or_soon(when: Test) -> Test:
-    return lambda w: when(w) or (_ready(w) and w.workspace.busy)
+    return lambda w: when(w) or (_ready(w) and w.workspace.searcher.busy)
 
 
 def _instead(go: Callable[[Session], None]) -> Run:

@@ -209,7 +209,7 @@ class Document(QWidget):
     def _may_replace(self) -> bool:
         """A dialog, a menu or a search acts on the session that it began with, so a note would go to the old one."""
         in_use = QApplication.activeModalWidget() or QApplication.activePopupWidget()
-        return not (self.opened and self.workspace and (in_use or self.workspace.busy))
+        return not (self.opened and self.workspace and (in_use or self.workspace.searcher.busy))
 
     def _opened(self, opened: Opened) -> None:
         if not self.workspace:

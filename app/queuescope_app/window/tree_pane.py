@@ -88,8 +88,8 @@ class TreePane(QWidget):
     def add(self, arrangement: Arrangement) -> None:
         if self._show_state:
             arrangement.flat.show_state(True)
-        view = self._views[type(arrangement.outline)] = TreeView(EventTree(self._session, arrangement))
-        view.in_turn = self._searcher.after_moves
+        view = TreeView(EventTree(self._session, arrangement), self._searcher.after_moves)
+        self._views[type(arrangement.outline)] = view
         view.menu_wanted.connect(self.menu_wanted)
         view.rows_changed.connect(self._show_page)
         self._pages.addWidget(view)

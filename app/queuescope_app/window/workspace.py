@@ -1,6 +1,5 @@
 """One capture's views: the timeline, with the tree and the panels docked around it."""
 
-import threading
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
@@ -12,6 +11,7 @@ from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
 from queuescope_app.background.collecting import collect_after
 from queuescope_app.background.searching import Searcher
+from queuescope_app.background.trickle import Trickle
 from queuescope_app.panels.catalogue import PANELS
 from queuescope_app.qt import observe
 from queuescope_app.timeline.widget import TimelineWidget
@@ -71,11 +71,6 @@ class Workspace(QMainWindow):
         if before:
             self.tree.kind = before.tree.kind
             before.remember_layout()
-
-    @property
-    def busy(self) -> bool:
-        """Whether something that the user asked for has yet to take effect."""
-        return self.searcher.busy
 
     def complete(self, arrangement: Arrangement) -> None:
         self.ready = True
@@ -175,9 +170,9 @@ class Workspace(QMainWindow):
         super().hideEvent(event)
 
     def _take_in(self) -> None:
+        """Once the user does more than look, no step should have to wait for the disk."""
         if (spill := spill_of(self.session.capture)).active:
-            spill.active = False
-            threading.Thread(target=spill.take_in, daemon=True).start()
+            Trickle(self, spill.take_in(), lambda: self.searcher.busy)
 
     def _on_top(self, key: str) -> bool:
         return any(tabs.tabText(tabs.currentIndex()) == self.docks[key].windowTitle() for tabs in self._tab_bars())
@@ -233,12 +228,11 @@ class Workspace(QMainWindow):
 
     def _build(self, key: str) -> None:
         if spec := self._unbuilt.pop(key, None):
-            dock, panel = self.docks[key], spec.create(self.session)
+            dock, panel = self.docks[key], spec.create(self.session, self.searcher)
             if placeholder := dock.widget():
                 placeholder.deleteLater()
             dock.setWidget(panel)
             panel.show()
-            panel.searcher = self.searcher
             panel.wanted.connect(partial(self._offer, dock))
             if panel.answers():  # Something was picked before the panel was there.
                 self._offer(dock)

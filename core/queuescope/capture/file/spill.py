@@ -4,6 +4,7 @@ import mmap
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from queuescope.capture.caching import per_capture
 
 _WORTH_IT = 4 * 2**20
+_PIECE = 2 * 2**20
 
 
 class Spill:
@@ -43,16 +45,22 @@ class Spill:
         """After a pass over whole columns, give back the pages that it touched. Windows has no such hint."""
         if sys.platform != "win32":
             with self._lock:
-                for mapped in self._maps:
+                for mapped in self._maps if self.active else ():
                     mapped.madvise(mmap.MADV_DONTNEED)
 
-    def take_in(self) -> None:
-        """Bring all into memory for good, so that nothing waits for the disk. Other threads may read meanwhile."""
+    def take_in(self) -> Iterator[None]:
+        """Spill no more. Each step brings a piece into memory for good, even while other threads read it."""
+        self.active = False
+        return self._copy_pages()
+
+    def _copy_pages(self) -> Iterator[None]:
         with self._lock:
-            self.active, maps, self._maps = False, self._maps, []
+            maps = self._maps.copy()
         for mapped in maps:
-            pages = np.frombuffer(mapped, np.uint8)[:: mmap.PAGESIZE]
-            pages |= 0  # A page that is written to becomes our own copy.
+            for start in range(0, len(mapped), _PIECE):
+                # A page that is written to becomes our own copy.
+                np.frombuffer(mapped, np.uint8)[start : start + _PIECE : mmap.PAGESIZE] |= 0
+                yield
 
 
 @per_capture
