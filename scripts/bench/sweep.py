@@ -66,12 +66,13 @@ def _window(inputs: Inputs, shape: str, calls: int, patience: float) -> Costs:
     freezes: dict[str, Cost] = {}
     for actions in (("opening",), _ACTIONS):
         for name, cost in _worst("window_probe", inputs.capture(shape, calls), *actions, patience=patience):
+            # Other threads are at work meanwhile, so it takes wall time to tell how long the user waited.
+            waited = Cost(cost.wall, cost.wall, cost.megabytes)
             if name in _BACKGROUND or name.startswith("menu "):
-                # Another thread is at work meanwhile, so it takes wall time to tell how long the window stood still.
-                row, freeze = name if name in _BACKGROUND else "other menus", Cost(cost.wall, cost.wall, cost.megabytes)
-                freezes[row] = max(freezes.get(row, freeze), freeze)
+                row = name if name in _BACKGROUND else "other menus"
+                freezes[row] = max(freezes.get(row, waited), waited)
             else:
-                yield name, cost
+                yield name, waited
     yield from ((f"{name}, longest freeze", cost) for name, cost in freezes.items())
 
 
@@ -83,7 +84,7 @@ INTERFACES: dict[str, Callable[[Inputs, str, int, float], Costs]] = {
 
 
 def sweep(inputs: Inputs, shape: str, sizes: Sequence[int], interfaces: Sequence[str], patience: float) -> str:
-    """A Markdown table of CPU times and peak memory. For a window action, the time is that of its slowest use."""
+    """A Markdown table of CPU times and peak memory. For a window action, the wall time of its slowest use."""
     rows = []
     for interface in interfaces:
         measure = partial(INTERFACES[interface], inputs, shape)

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from queuescope.arrays import Longs, pick, ranges
+from queuescope.arrays import Longs, pick
+from queuescope.capture.caching import per_capture
 from queuescope.capture.model import Capture
+from queuescope.capture.tables import Branches
 from queuescope.columns import Ints
 
 
@@ -22,9 +24,11 @@ def spans_of_events(capture: Capture, events: Ints) -> tuple[Longs, Longs]:
     return times(capture.cpu.start, capture.nodes.start), times(capture.cpu.end, capture.nodes.end)
 
 
-def frames_of_nodes(capture: Capture) -> Ints:
-    branches = capture.branches
-    branch, nodes = ranges(branches.first, np.maximum(branches.stop - branches.first, 0))
-    frames = np.zeros(len(capture.nodes), np.int32)
-    frames[nodes] = branches.frame[branch]
-    return frames
+def frames_of_nodes(capture: Capture, nodes: Ints) -> Longs:
+    branches = _branches_by_node(capture)
+    return pick(branches.frame, branches.first.searchsorted(nodes, "right") - 1)
+
+
+@per_capture
+def _branches_by_node(capture: Capture) -> Branches:
+    return capture.branches.take(np.argsort(capture.branches.first))

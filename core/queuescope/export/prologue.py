@@ -178,6 +178,6 @@ class _Prologue:
 
     def _latest_states(self) -> dict[int, int]:
         changes = self._capture.transitions
-        is_earlier = pick(frames_of_nodes(self._capture), changes.node) < self._first
+        is_earlier = frames_of_nodes(self._capture, changes.node) < self._first
         rows = np.flatnonzero(is_earlier & (changes.subresource == NONE))
         return dict(zip(changes.resource[rows].tolist(), changes.state[rows].tolist(), strict=True))

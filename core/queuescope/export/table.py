@@ -31,7 +31,6 @@ def cell(text: str) -> bytes:
 def write_csv(capture: Capture, stream: BinaryIO, progress: Progress = silent) -> None:
     calls, nodes = capture.calls, capture.nodes
     path_of, paths = scope_paths(capture)
-    frames = frames_of_nodes(capture)
     text = Pieces(lambda row: cell(calls.strings[row]))
     queue = Pieces(lambda lane: cell(capture.lanes[lane].name))
     method = Pieces(lambda form: cell(calls.forms[form].call))
@@ -48,7 +47,7 @@ def write_csv(capture: Capture, stream: BinaryIO, progress: Progress = silent) -
         lines = fill(
             b"%d,%d,%s,%s,%s,%s,%d,%d,%d,%s,%s,%s,%d,%s,%s\r\n",
             (call + 1).tolist(),
-            (frames[rows] + 1).tolist(),
+            (frames_of_nodes(capture, rows) + 1).tolist(),
             queue(nodes.lane[rows]),
             method(form),
             text(nodes.label[rows]),

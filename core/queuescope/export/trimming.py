@@ -80,7 +80,7 @@ class _Outcome:
     def __init__(self, capture: Capture, rows: Ints, first: int, last: int) -> None:
         occurrences, nodes = capture.occurrences, capture.nodes
         events = occurrences.event
-        calls, node_frames = calls_of_events(capture, events), frames_of_nodes(capture)
+        calls, node_frames = calls_of_events(capture, events), frames_of_nodes(capture, np.arange(len(nodes)))
         frames = np.append(np.concatenate((capture.cpu.frame, node_frames)), first)[events]
         rules = [capture.findings[finding].rule for finding in occurrences.finding.tolist()]
         found = list(zip(rules, np.append(rows, NONE)[calls].tolist(), strict=True))

@@ -74,7 +74,7 @@ class _Executions:
     def __init__(self, capture: Capture, symbols: dict[str, int]) -> None:
         nodes, self._capture = capture.nodes, capture
         self._nodes = rows = np.flatnonzero((nodes.kind == NodeKind.LIST) & (nodes.lane != NONE))
-        self._lane, self._frame = nodes.lane[rows], frames_of_nodes(capture)[rows]
+        self._lane, self._frame = nodes.lane[rows], frames_of_nodes(capture, rows)
         self.status, self.commands = nodes.status[rows], nodes.stop[rows] - rows - 1
         strings = capture.calls.strings
         self._symbol = mapped(nodes.name[rows], lambda name: symbols.setdefault(strings[name], len(symbols)))

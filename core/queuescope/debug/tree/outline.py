@@ -124,7 +124,8 @@ def items_where(mask: Mask) -> NDArray[np.int32]:
 
 def ranges(firsts: Ints, stops: Ints) -> NDArray[np.int32]:
     """The integers of each range, end to end. It takes a quarter of the memory of `arrays.ranges`."""
+    firsts, stops = firsts[stops > firsts], stops[stops > firsts]
     sizes = stops - firsts
-    values = np.repeat((stops - np.cumsum(sizes)).astype(np.int32), sizes)
-    values += np.arange(len(values), dtype=np.int32)
-    return values
+    steps = np.ones(sizes.sum(), np.int32)  # `np.repeat` would stop other threads while the system finds it memory.
+    steps[np.cumsum(sizes) - sizes] = firsts - np.append(0, stops[:-1] - 1)
+    return np.cumsum(steps, out=steps)
