@@ -133,9 +133,9 @@ def _scaling(bench: Bench) -> Iterator[Row]:
 def _memory(bench: Bench) -> Iterator[Row]:
     peer = f"Perfetto: {_megabytes(bench.visited(5).opening.megabytes)}"
     ours = Cost(0, 0, bench.viewed(5, "jump").megabytes)
-    yield Row(
-        "Peak memory with 5M slices on screen, all panels ready", ours, peer, ours.megabytes, 500, 250, _megabytes
-    )
+    in_use = _rank(_window(bench.inputs.capture(*bench.with_slices(5)), "take_in"), 50, "take_in").megabytes
+    title = f"Peak memory with 5M slices on screen, all panels ready ({_megabytes(in_use)} after a selection)"
+    yield Row(title, ours, peer, ours.megabytes, 500, 250, _megabytes)
 
 
 def _start(bench: Bench) -> Iterator[Row]:
@@ -158,7 +158,6 @@ ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
 }
 
 
-@cache
 @cache
 def _window(capture: Path, *actions: str) -> list[Samples]:
     return [probe("window_probe", capture, *actions) for _ in range(3)]

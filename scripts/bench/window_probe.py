@@ -23,6 +23,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from bench.samples import timed
 from queuescope_app import cli
+from queuescope_app.background.trickle import Trickle
 from queuescope_app.qt import application
 
 if TYPE_CHECKING:  # Importing the window is the command's work.
@@ -151,7 +152,14 @@ def copy(window: MainWindow, _: Path) -> Iterator[None]:
         yield
 
 
-BACKGROUND = {each.__name__: each for each in (export, copy)}
+def take_in(window: MainWindow, _: Path) -> Iterator[None]:
+    """Select something, and rest until the whole capture is in memory."""
+    window.session.select(len(window.session.capture.places) // 2)
+    while any(each.isActive() for each in window.findChildren(Trickle)):
+        yield
+
+
+BACKGROUND = {each.__name__: each for each in (export, copy, take_in)}
 ACTIONS = {each.__name__: each for each in (jump, frame, hover, select, step, panels, tree, lanes, expand_all, search)}
 
 
