@@ -2,6 +2,7 @@
 
 import pytest
 
+from queuescope.capture.meta import Bookmark
 from queuescope.debug import following
 from queuescope.debug.following import missing, same_event
 from queuescope.debug.session import Session
@@ -90,3 +91,31 @@ def test_a_removed_call_gets_its_marks_back_only_when_it_is_put_back(draw):
     edited.bookmarks.toggle(at)
     edited.breakpoints.clear()
     assert marks(reloaded(edited, lines)) == ([], [], set())
+
+
+@pytest.mark.parametrize("versions", ["ACDEF XYABCDEF", "ACDEF BCDEF", "A XABCDEF", "AXCDEF AXBCDEF", "ACAC XABCABC"])
+def test_a_call_gets_its_marks_back_at_another_number(versions):
+    def log(labels):
+        return [*SCENE, *(call("DrawInstanced", "list", label=label) for label in labels)]
+
+    session = Session(run(*log("ABCDEF")))
+    session.bookmarks.set_note(len(SCENE) + 1, "on B")
+    session.breakpoints.toggle_event(len(SCENE) + 1)
+    for labels in versions.split():
+        session = reloaded(session, log(labels))
+    assert {mark.event for mark in session.bookmarks} == session.breakpoints.events == {len(SCENE) + labels.index("B")}
+    assert not session.missing_events()
+
+
+def test_a_saved_bookmark_that_was_removed_stays_removed():
+    def opened():
+        capture = run(*SCENE)
+        capture.bookmarks = Bookmark(1, "removed"), Bookmark(2, "kept")
+        return Session(capture)
+
+    session = opened()
+    session.bookmarks.toggle(1)
+    for _ in range(2):
+        old, session = session, opened()
+        session.carry_over(old)
+        assert (list(session.bookmarks), session.bookmarks.unsaved) == ([Bookmark(2, "kept")], True)

@@ -39,6 +39,12 @@ class Bookmarks:
         self._saved = self._capture.bookmarks
         self.changed.emit()
 
+    @property
+    def removed(self) -> list[Bookmark]:
+        """The saved marks that have since been taken off their events."""
+        marked = {mark.event for mark in self}
+        return [mark for mark in self._saved if mark.event not in marked]
+
     def get(self, event: int) -> Bookmark | None:
         return next((mark for mark in self if mark.event == event), None)
 
@@ -65,7 +71,7 @@ class Bookmarks:
         return [gone for each in ([mark] if mark else self._kept()) for _, gone in self._parts(each) if gone]
 
     def carry_over(self, old: "Bookmarks") -> None:
-        """Add the marks of an earlier version of the input.
+        """Add the marks of an earlier version of the input, and take off those that were removed from it.
 
         One whose event is gone goes on what is in its place, or on the last call. Unless it is then changed or removed,
         it goes back to its event in a version that has it again.
@@ -80,9 +86,11 @@ class Bookmarks:
                     lost = gone or missing(mark.event, old._capture, capture)
                     parts[len(capture.calls) - 1 if event == NONE else event].append((note, lost))
         self._carried = {
-            Bookmark(event, " / ".join(note for note, _ in own if note)): own for event, own in parts.items()
+            Bookmark(event, " / ".join(note for note, _ in each if note)): each for event, each in parts.items()
         }
-        self.replace([*self, *(mark for mark in self._carried if mark.event != NONE)])
+        removed = {Bookmark(same_event(mark.event, old._capture, capture), mark.note) for mark in old.removed}
+        own = [mark for mark in self if mark not in removed]
+        self.replace([*own, *(mark for mark in self._carried if mark.event != NONE)])
 
     def _kept(self) -> list[Bookmark]:
         """With those that an input of no calls has no place for."""

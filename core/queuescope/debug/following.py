@@ -134,7 +134,7 @@ def _same_call(call: int, old: Capture, new: Capture) -> tuple[int, _Sought]:
         return NONE, sought
     if shifted(rank):
         return call + shift, sought
-    if more < 0 and unmoved(rank) and shifted(rank + 1):
+    if more < 0 and len(after) and unmoved(rank) and shifted(rank + 1):
         return NONE, sought._replace(rank=NONE)
     return int(after[rank]) if rank < len(after) else NONE, sought
 

@@ -341,7 +341,7 @@ class Session:
         """Those that `carry_over` looks for in the later version."""
         points = (int(point.target) for point in self.breakpoints if point.kind == "event")
         current = self.capture.steps.event[self.step : self.step + 1].tolist()
-        return [self.selected, *current, *points, *(mark.event for mark in self.bookmarks)]
+        return [self.selected, *current, *points, *(mark.event for mark in (*self.bookmarks, *self.bookmarks.removed))]
 
     def missing_events(self) -> set[Missing]:
         """Those with a mark that an earlier version had, which it looks for too."""
