@@ -65,6 +65,15 @@ def test_the_future_and_what_is_filtered_out_are_dimmed(show):
     assert timeline.colour(sky).lightness() > COPY.lightness()
 
 
+def test_a_bookmark_stands_beside_a_breakpoint_on_the_same_event(show):
+    timeline = show(upload())
+    sky = node_named(timeline.capture, "sky")
+    timeline.session.breakpoints.toggle_event(sky)
+    timeline.session.bookmarks.toggle(sky)
+    spots = {spot.kind: spot.box for spot in timeline.plan.spots}
+    assert spots[SpotKind.BOOKMARK].center().x() > spots[SpotKind.BREAKPOINT].right()
+
+
 def test_breakpoints_and_bookmarks_are_marked(show):
     timeline = show(upload())
     sky, terrain = (node_named(timeline.capture, name) for name in ("sky", "terrain"))

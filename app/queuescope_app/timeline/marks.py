@@ -67,24 +67,32 @@ def paint_selection(painter: QPainter, plan: Plan) -> None:
         plan.keys.add(Key.GHOST)
 
 
-def flags(plan: Plan) -> Iterator[tuple[SpotKind, int, Place]]:
-    """The bookmarks and breakpoints whose times are on show, each with its event."""
+def flags(plan: Plan) -> Iterator[tuple[SpotKind, int, Place, float]]:
+    """The bookmarks and breakpoints whose times are on show, each with its event and its x."""
     scene = plan.scene
     bookmarked = [mark.event for mark in scene.bookmarks]
     for kind, events in ((SpotKind.BOOKMARK, bookmarked), (SpotKind.BREAKPOINT, scene.breakpoints)):
         for event in events:
             if plan.axis.shows((place := scene.index.place(event)).start):
-                yield kind, event, place
+                beside_dot = kind == SpotKind.BOOKMARK and event in scene.breakpoints
+                yield kind, event, place, plan.axis.x(place.start) + 11 * beside_dot
+
+
+def time_tag(plan: Plan) -> QRectF | None:
+    """Where the playhead's time is written in the ruler. Nothing else may be."""
+    time = plan.scene.playhead
+    if time is None or not plan.axis.shows(time):
+        return None
+    return shapes.tag_box(plan.axis.x(time), plan.ruler, instant_text(time))
 
 
 def paint_flags(painter: QPainter, plan: Plan) -> None:
     """On their bars, and in the ruler, where they show whatever lanes do."""
-    scene = plan.scene
-    for kind, event, place in flags(plan):
+    scene, tag = plan.scene, time_tag(plan)
+    for kind, event, place, x in flags(plan):
         draw = shapes.bookmark_mark if kind == SpotKind.BOOKMARK else shapes.breakpoint_mark
-        x, box = plan.axis.x(place.start), _box(plan, place)
-        # The playhead's time is written in the ruler, and must stay legible.
-        covers = scene.playhead is not None and abs(x - plan.axis.x(scene.playhead)) < 40
+        box = _box(plan, place)
+        covers = tag is not None and tag.left() - 6 < x < tag.right() + 6
         for y in (*[plan.ruler.bottom() - 6] * (not covers), *([box.top() + 1] if box else [])):
             draw(painter, scene.theme, QPointF(x, y))
             plan.spots.append(Spot(kind, QRectF(x - 6, y - 6, 12, 12), event))

@@ -8,9 +8,8 @@ from queuescope.capture import words
 from queuescope.columns import NONE
 from queuescope_app.theme import mix
 from queuescope_app.timeline import shapes
-from queuescope_app.timeline.axis import instant_text
 from queuescope_app.timeline.legend import Key
-from queuescope_app.timeline.marks import flags
+from queuescope_app.timeline.marks import flags, time_tag
 from queuescope_app.timeline.plan import Plan
 from queuescope_app.timeline.text import face
 
@@ -70,11 +69,8 @@ def paint_ruler(painter: QPainter, plan: Plan) -> None:
 
 def _taken(plan: Plan) -> list[QRectF]:
     """The parts of the ruler that the flags and the playhead's time will cover."""
-    scene, axis, ruler = plan.scene, plan.axis, plan.ruler
-    taken = [QRectF(axis.x(place.start) - 5, ruler.top(), 10, ruler.height()) for _, _, place in flags(plan)]
-    if scene.playhead is not None and axis.shows(scene.playhead):
-        taken.append(shapes.tag_box(axis.x(scene.playhead), ruler, instant_text(scene.playhead)))
-    return taken
+    taken = [QRectF(x - 5, plan.ruler.top(), 10, plan.ruler.height()) for *_, x in flags(plan)]
+    return [*taken, tag] if (tag := time_tag(plan)) else taken
 
 
 def _ticks(plan: Plan) -> tuple[range, int]:
