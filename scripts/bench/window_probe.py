@@ -221,8 +221,17 @@ def _drive(path: Path, names: list[str]) -> None:
 
 
 def _opening(window: MainWindow, path: Path) -> Iterator[None]:
+    """The user clicks and zooms in as soon as there is a timeline."""
     document = window.open(path)
     assert document
+    while not (document.workspace and (canvas := window.workspace.timeline.canvas).painted):
+        yield
+    middle = canvas.plan().lanes.center().toPoint()
+    QTest.mouseMove(canvas, middle)
+    QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=middle)
+    while window.session.view.span > 10**5:
+        window.workspace.timeline.zoom_in()
+        yield
     while not (document.ready and window.workspace.timeline.canvas.host):
         yield
 

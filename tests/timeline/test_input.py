@@ -83,7 +83,7 @@ def test_the_wheel_scrolls_lanes_unless_it_is_set_to_zoom(show):
         > 0
     )
     assert timeline.view.span == timeline.view.extent
-    timeline.widget.wheel_zooms = True
+    timeline.widget.pointer.wheel_zooms = True
     timeline.wheel(QPoint(600, 200), 2)
     assert timeline.view.span < timeline.view.extent
 
@@ -356,3 +356,26 @@ def test_kept_pixels_follow_every_change(show):
         canvas._ground = LiveGround()
         canvas.redraw()
         assert kept == timeline.image()
+
+
+def test_a_click_while_the_events_are_read_waits_and_keeps_its_bar(show):
+    timeline = show(upload())
+    session, sky = timeline.session, node_named(timeline.capture, "sky")
+    timeline.widget.pointer.set_reading(True)
+    timeline.click(timeline.bar(sky))
+    assert session.selected == NONE
+    session.view.show(0, 10)
+    timeline.image()
+    timeline.widget.pointer.set_reading(False)
+    assert (session.selected, session.view.start) == (sky, 0)
+
+
+def test_a_range_marked_while_the_events_are_read_outlasts_an_earlier_click(show):
+    timeline = show(upload())
+    point = timeline.bar(node_named(timeline.capture, "sky"))
+    timeline.widget.pointer.set_reading(True)
+    timeline.click(point)
+    timeline.drag(point, point - QPoint(60, 0))
+    timeline.widget.pointer.set_reading(False)
+    assert timeline.session.view.marked
+    assert timeline.session.selected == NONE

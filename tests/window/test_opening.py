@@ -11,7 +11,8 @@ from queuescope.examples import examples
 from queuescope_app.background.jobs import Job
 from queuescope_app.background.progress import ProgressStrip
 from queuescope_app.timeline.index import TimelineIndex
-from support.logs import call, write_log
+from queuescope_app.window import reading
+from support.logs import call, run, write_log
 from support.story import STORY
 
 SCENARIO = """
@@ -237,3 +238,17 @@ def test_cancelled_work_has_time_to_tidy_up_while_the_window_goes_on(user, tmp_p
     assert not user.window.documents
     path.with_suffix(".go").touch()
     user.wait(path.with_suffix(".tidied").exists)
+
+
+def test_a_capture_that_is_replaced_while_it_opens_is_opened_again(user, capture_file, monkeypatch):
+    def replace_first(capture, tree, progress):
+        if not versions:
+            run(call("CreateFence", name="new")).save(capture_file)
+        versions.append(capture)
+        return prepare(capture, tree, progress)
+
+    versions, prepare = [], reading.prepare
+    monkeypatch.setattr(reading, "prepare", replace_first)
+    monkeypatch.setattr("queuescope_app.window.loader._PAINTED_AT_ONCE", 0)
+    user.open(capture_file)
+    assert (len(versions), len(user.session.capture.calls)) == (2, 1)

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from queuescope.capture.file.reader import open_capture
 from queuescope.columns import NONE
 from queuescope.debug import breakpoints, filter, following
 from queuescope.debug.breakpoints import Breakpoint
@@ -292,3 +293,36 @@ def test_the_windows_thread_tests_no_filter_for_a_reload_or_the_other_tree(user,
     assert list(user.session.breakpoints) == [Breakpoint("filter", "sky")]
     assert threads
     assert threading.main_thread() not in threads
+
+
+def test_cancelling_a_run_leaves_a_filter_and_a_breakpoint_that_were_asked_for_meanwhile(reader, gate):
+    reader.press("F5", "Ctrl+Shift+F")
+    reader.type("sky")
+    reader.press("Return", "Ctrl+F9")
+    reader.type("Close")
+    reader.press("Return", "Shift+Esc")
+    gate.set()
+    reader.wait(lambda: not reader.window.workspace.searcher.busy)
+    session = reader.session
+    assert (session.filter.text, len(session.breakpoints), session.finding) == ("sky", 1, NONE)
+
+
+def test_a_note_typed_during_a_run_stays_on_one_event(reader, gate):
+    reader.click_row("sky")
+    sky = reader.session.selected
+    reader.press("F5", "Alt+3")
+    reader.window.workspace.docks["bookmarks"].widget().note.setFocus()
+    reader.type("too ")
+    gate.set()
+    reader.wait(lambda: not reader.window.workspace.searcher.busy)
+    reader.type("late")
+    assert [(mark.event, mark.note) for mark in reader.session.bookmarks] == [(sky, "too late")]
+    reader.session.bookmarks.mark_saved()
+
+
+def test_saving_waits_for_a_bookmark_that_waits(reader, gate, capture_file):
+    reader.press("F5", "Ctrl+B", "Ctrl+S")
+    gate.set()
+    reader.wait(lambda: not reader.window.workspace.searcher.busy)
+    reader.settle()
+    assert [mark.event for mark in open_capture(capture_file).bookmarks] == [reader.session.selected]

@@ -1,20 +1,23 @@
-"""When the window searches for reference cycles.
+"""When the window frees memory.
 
-Python would do so whenever enough objects have been made, on any thread. A widget that another thread frees can crash
-Qt, and a search of all objects stops every thread for a quarter of a second when two large runs are compared. The old
-cycles that matter are those that keep a closed capture in memory.
+Python would search for reference cycles whenever enough objects have been made, on any thread. A widget that another
+thread frees can crash Qt, and a search of all objects stops every thread for a quarter of a second when two large runs
+are compared. The old cycles that matter are those that keep a closed capture in memory.
 """
 
+import ctypes
 import gc
+import sys
 import threading
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QObject, QTimer
+from PySide6.QtCore import QCoreApplication, QObject, QTimer, SignalInstance
 
 from queuescope.capture.model import Capture
 
 _DELAY_MS = 500
 _YOUNG_EVERY_MS = 200
+_RESTED_MS = 5000
 
 
 def collect_only_on_request(owner: QObject) -> None:
@@ -31,6 +34,13 @@ def collect_after(owner: QObject, *captures: Capture) -> None:
         owner.destroyed.connect(partial(_collect_soon, [*captures]))
 
 
+def give_back_after(owner: QObject, work_ended: SignalInstance) -> None:
+    """Not at once, since more of the same work would use the same memory."""
+    timer = QTimer(owner, singleShot=True, interval=_RESTED_MS)
+    timer.timeout.connect(lambda: threading.Thread(target=_give_back, args=([],)).start())
+    work_ended.connect(timer.start)
+
+
 def _collect_soon(large: list[object], *_: object) -> None:
     if QCoreApplication.instance() and not QCoreApplication.closingDown():
         QTimer.singleShot(_DELAY_MS, partial(_collect, large))
@@ -39,4 +49,10 @@ def _collect_soon(large: list[object], *_: object) -> None:
 def _collect(large: list[object]) -> None:
     """Another thread lets go of the large things, since freeing them and their files can take half a second."""
     gc.collect()
-    threading.Thread(target=large.clear).start()
+    threading.Thread(target=_give_back, args=(large,)).start()
+
+
+def _give_back(large: list[object]) -> None:
+    large.clear()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # Or glibc keeps gigabytes for threads that have ended.

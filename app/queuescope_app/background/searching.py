@@ -46,7 +46,8 @@ class Searcher(QObject):
     working = Signal(QWidget)
     refused = Signal(str)
     """Why a move could not be made."""
-    cancelled = Signal()
+    cancelled = Signal(str)
+    """The title of the search."""
     rested = Signal()
     """It has been seen to be busy, and no longer is."""
 
@@ -69,10 +70,11 @@ class Searcher(QObject):
         return bool(self._searches)
 
     def cancel(self) -> None:
-        self._searches.clear()
-        self._drop_task()
-        self.cancelled.emit()
-        self._start()
+        """The search under way, with the moves that were to go on from it."""
+        if self._searches:
+            first = self._searches[0]
+            self._give_up(lambda search: search is first or search.moves)
+            self.cancelled.emit(first.title)
 
     def give_up_moves(self) -> None:
         if self._task:
@@ -105,6 +107,13 @@ class Searcher(QObject):
         """For what depends on where they lead."""
         if self._searches:
             self._add(_Search(title, None, lambda _: action(), self.refused.emit, moves=True))
+        else:
+            action()
+
+    def after_keys(self, title: str, action: Callable[[], object]) -> None:
+        """For what must follow the actions that wait for moves, but is wanted even if they are given up."""
+        if any(not search.begin for search in self._searches):
+            self._add(_Search(title, None, lambda _: action(), self.refused.emit, moves=False))
         else:
             action()
 

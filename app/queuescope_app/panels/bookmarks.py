@@ -7,12 +7,13 @@ from queuescope.columns import NONE
 from queuescope.debug.describe import event_name
 from queuescope.debug.session import Session
 from queuescope.text import shorten
+from queuescope_app.background.searching import Searcher
 from queuescope_app.panels.base import Panel, button, named
 from queuescope_app.panels.item_list import ItemList
 
 
 class BookmarksPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, searcher: Searcher) -> None:
         super().__init__(session, "Bookmarks", session.bookmarks.changed, session.selection_changed)
         self.list = ItemList(
             "Bookmarks", "Press Ctrl+B on an event, or write a note below. Both are saved with the capture."
@@ -28,6 +29,7 @@ class BookmarksPanel(Panel):
         self.list.itemSelectionChanged.connect(self._visit)
         self.list.itemActivated.connect(lambda _: self.note.setFocus())
         self.list.removal_asked.connect(self._remove)
+        self.note.textEdited.connect(searcher.give_up_moves)  # The rest of the note would go to another event.
         # Every key is kept at once, so that no note is lost by closing the window in the middle of it.
         self.note.textEdited.connect(lambda text: session.bookmarks.set_note(session.selected, text))
         self.toggle_button.clicked.connect(lambda: session.bookmarks.toggle(session.selected))

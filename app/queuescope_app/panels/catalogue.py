@@ -70,7 +70,7 @@ def _rule_starts(*prefixes: str) -> Callable[[Session], bool]:
 PANELS = (
     PanelSpec("findings", "Findings", lambda session, _: FindingsPanel(session), "left", "Alt+1"),
     PanelSpec("breakpoints", "Breakpoints", BreakpointsPanel, "left", "Alt+2"),
-    PanelSpec("bookmarks", "Bookmarks", lambda session, _: BookmarksPanel(session), "left", "Alt+3"),
+    PanelSpec("bookmarks", "Bookmarks", BookmarksPanel, "left", "Alt+3"),
     PanelSpec("details", "Details", _details, "centre", "Alt+4"),
     PanelSpec("source", "Source", _source, "centre", "Alt+5"),
     PanelSpec("frame", "Frame", _frame, "centre", "Alt+6"),

@@ -51,13 +51,18 @@ class TimelineIndex:
         for table in (calls.strings, calls.objects, capture.frames, capture.signals):
             _read(table)
         if self._has_wide_bars():
-            _read(capture.slices, "event")
-            _read(calls.rows, "form")
-            for labelling in (calls.forms, capture.waits, capture.arrows):
-                _read(labelling)
+            self.read_labels()
         for look_up in ("lane_shapes", "activity", "submit_arrows", "release_arrows", "occurrence_findings", "stuck"):
             getattr(self, look_up)
         self.submitter(NONE)
+
+    def read_labels(self) -> None:
+        """Do on another thread what zooming in would."""
+        capture = self.capture
+        _read(capture.slices, "event")
+        _read(capture.calls.rows, "form")
+        for labelling in (capture.calls.forms, capture.waits, capture.arrows):
+            _read(labelling)
 
     def warm_up(self) -> None:
         """Do on another thread what the first selection of a wait would."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QMouseEvent, QWheelEvent
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QToolTip
 from queuescope.columns import NONE
 from queuescope_app.timeline.canvas import Canvas
 from queuescope_app.timeline.picking import Target, pick
+from queuescope_app.timeline.plan import Plan
 from queuescope_app.timeline.tooltips import tooltip
 
 _DRAG_DISTANCE = 4
@@ -29,10 +31,13 @@ class _Press:
 class Pointer(QObject):
     menu_wanted = Signal(QPoint, int)
     """Where on the screen, and for which lane."""
+    put_off = Signal()
+    """A click will take effect once the events have been read."""
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.wheel_zooms = False
+        """Whether the bare wheel zooms and Ctrl+wheel scrolls, rather than the reverse."""
         self.busy = False
         """Whether a change of selection or position is the pointer's doing, and so already in view."""
         self.x: float | None = None
@@ -40,16 +45,22 @@ class Pointer(QObject):
         self._canvas = canvas
         self._session = canvas.session
         self._press: _Press | None = None
+        self._reading = False
+        self._last_click: Callable[[], object] | None = None
         canvas.setMouseTracking(True)
         canvas.installEventFilter(self)
 
+    def set_reading(self, reading: bool) -> None:
+        """While the events are being read, asking about one would hold up the window."""
+        self._reading = reading
+        self._canvas.unsetCursor()
+        if click := self._last_click:
+            self._last_click = None
+            self._do(click)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
-            self.busy = True
-            try:
-                self._mouse(event)
-            finally:
-                self.busy = False
+            self._do(partial(self._mouse, event))
         elif isinstance(event, QWheelEvent):
             self._wheel(event)
         elif isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
@@ -64,9 +75,34 @@ class Pointer(QObject):
         event.accept()
         return True
 
-    def _target(self, point: QPointF) -> Target | None:
+    def _do(self, action: Callable[[], object]) -> None:
+        self.busy = True
+        try:
+            action()
+        finally:
+            self.busy = False
+
+    def _target(self, point: QPointF, plan: Plan | None = None) -> Target | None:
+        plan = plan or self._canvas.painted
+        if not plan or self._canvas.legend_box.contains(point) or self._is_unread(point):
+            return None
+        return pick(plan, point)
+
+    def _is_unread(self, point: QPointF) -> bool:
         plan = self._canvas.painted
-        return pick(plan, point) if plan and not self._canvas.legend_box.contains(point) else None
+        if not (self._reading and plan) or plan.frames.contains(point):
+            return False
+        return plan.box.contains(point) and point.x() >= plan.axis.left
+
+    def _once_read(self, click: Callable[[], object]) -> None:
+        if self._reading:
+            self._last_click = click
+            self.put_off.emit()
+        else:
+            click()
+
+    def _seek(self, time: int) -> None:
+        self._once_read(partial(self._session.seek_time, time))
 
     def _mouse(self, event: QMouseEvent) -> None:
         point, press = event.position(), self._press
@@ -115,13 +151,16 @@ class Pointer(QObject):
             return lambda point: canvas.scroll_to(plan.scroll - point.y() + origin.y())
         on_playhead = plan.scene.playhead is not None and abs(axis.x(plan.scene.playhead) - origin.x()) <= 3
         if plan.ruler.contains(origin) or on_playhead:
-            return lambda point: self._session.seek_time(axis.time(min(max(point.x(), axis.left), axis.right)))
+            return lambda point: self._seek(axis.time(min(max(point.x(), axis.left), axis.right)))
+        self._last_click = None
         return lambda point: view.mark(axis.time(origin.x()), axis.time(point.x()))
 
-    def _click(self, point: QPointF) -> None:
-        canvas, session, target = self._canvas, self._session, self._target(point)
-        plan, view = canvas.plan(), session.view
-        if canvas.overview_box.contains(point):
+    def _click(self, point: QPointF, shown: Plan | None = None) -> None:
+        canvas, session, target = self._canvas, self._session, self._target(point, shown)
+        plan, view = shown or canvas.plan(), session.view
+        if self._is_unread(point):
+            self._once_read(partial(self._click, point, canvas.painted))
+        elif canvas.overview_box.contains(point):
             view.centre(canvas.overview.axis(canvas.overview_box).time(point.x()))
         elif target and target.occurrence != NONE:
             finding = int(session.capture.occurrences.finding[target.occurrence])
@@ -179,7 +218,9 @@ class Pointer(QObject):
         cursor = QRectF(int(point.x()), plan.box.top(), 1, plan.box.height()) if over_lanes else QRectF()
         self._canvas.point_at(target.box.intersected(plan.box) if target else QRectF(), cursor)
         on_playhead = plan.scene.playhead is not None and abs(plan.axis.x(plan.scene.playhead) - point.x()) <= 3
-        if over_lanes and (on_playhead or plan.ruler.contains(point)):
+        if self._is_unread(point):
+            self._canvas.setCursor(Qt.CursorShape.BusyCursor)
+        elif over_lanes and (on_playhead or plan.ruler.contains(point)):
             self._canvas.setCursor(Qt.CursorShape.SplitHCursor)
         else:
             self._canvas.unsetCursor()

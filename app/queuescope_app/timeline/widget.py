@@ -31,7 +31,7 @@ class TimelineWidget(QWidget):
         super().__init__(parent)
         self.session = session
         self.canvas = Canvas(session, self)
-        self._pointer = Pointer(self.canvas)
+        self.pointer = Pointer(self.canvas)
         self._bar = QScrollBar(Qt.Orientation.Vertical, self)
         self._bar.setAccessibleName("Scroll lanes")
         self._bar.setSingleStep(_SCROLL_STEP)
@@ -47,18 +47,9 @@ class TimelineWidget(QWidget):
         self.setMinimumSize(260, 140)
         self._bar.valueChanged.connect(self.canvas.scroll_to)
         self.canvas.scrolled.connect(self._show_scroll)
-        self._pointer.menu_wanted.connect(self._open_menu)
+        self.pointer.menu_wanted.connect(self._open_menu)
         observe(self, session.selection_changed, self._follow_selection)
         observe(self, session.moved, self._follow_playhead)
-
-    @property
-    def wheel_zooms(self) -> bool:
-        """Whether the bare wheel zooms and Ctrl+wheel scrolls, rather than the reverse."""
-        return self._pointer.wheel_zooms
-
-    @wheel_zooms.setter
-    def wheel_zooms(self, on: bool) -> None:
-        self._pointer.wheel_zooms = on
 
     def zoom_in(self) -> None:
         self.session.view.zoom(_ZOOM_STEP, self._anchor())
@@ -146,8 +137,8 @@ class TimelineWidget(QWidget):
     def _anchor(self) -> int | None:
         """What a zoom by key keeps still: the pointer, or else the selection if it is in view."""
         axis, place = self.canvas.plan().axis, self._selected_place()
-        if self._pointer.x is not None:
-            return axis.time(self._pointer.x)
+        if self.pointer.x is not None:
+            return axis.time(self.pointer.x)
         middle = (place.start + place.end) // 2 if place else None
         return middle if middle is not None and axis.shows(middle) else None
 
@@ -159,12 +150,12 @@ class TimelineWidget(QWidget):
         if new_finding:
             session.view.show(*extent_of(self.canvas.index, self.canvas.story.notes))
             self.canvas.show_finding()
-        if place and (new_finding or not self._pointer.busy):
+        if place and (new_finding or not self.pointer.busy):
             session.view.reveal(place.start, place.end)
             self.canvas.scroll_to_show(place)
 
     def _follow_playhead(self) -> None:
-        if not self.session.at_end and not self._pointer.busy:
+        if not self.session.at_end and not self.pointer.busy:
             self.session.view.reveal(self.session.time, self.session.time)
 
     def _show_scroll(self) -> None:

@@ -138,6 +138,11 @@ def _instead(go: Callable[[Session], None]) -> Run:
     return run
 
 
+def _save(w: "MainWindow") -> None:
+    document = w.document
+    w.workspace.searcher.after_keys("Save", lambda: w.save(document))
+
+
 def _toggle_breakpoint(w: "MainWindow") -> None:
     w.session.breakpoints.toggle_event(w.session.selected)
 
@@ -202,7 +207,7 @@ MENUS: "tuple[Menu[MainWindow], ...]" = (
         _do("reload", "Re&load", lambda w: w.document.load(), "Ctrl+R", when=_idle, icon="refresh"),
         _preference("reload_on_change", "Reload when the &file changes"),
         None,
-        _do("save", "&Save", lambda w: w.save(w.document), "Ctrl+S", when=_idle, icon="save"),
+        _do("save", "&Save", _save, "Ctrl+S", when=_idle, icon="save"),
         _do("save_as", "Save &as…", lambda w: w.save_as(w.document), "Ctrl+Shift+S", when=_idle, icon="save-as"),
         None,
         _here("export_image", "Export &image…", sharing.export_image, "F12", icon="device-camera"),

@@ -88,7 +88,7 @@ class Document(QWidget):
         if self.opened and self.workspace:
             self._succession = Succession(self.workspace.session, self.workspace.tree.hand_folding_to)
         loader = self._loader = Loader(
-            self, self.path, self.options, tree, self._may_replace, self._more_work, spill=not self.workspace
+            self, self.path, self.options, tree, self._may_replace, self._more_work, spill=not self.opened
         )
         loader.working.connect(self._show_loading)
         loader.opened.connect(self._opened)
@@ -212,7 +212,7 @@ class Document(QWidget):
         return not (self.opened and self.workspace and (in_use or self.workspace.searcher.busy))
 
     def _opened(self, opened: Opened) -> None:
-        if not self.workspace:
+        if not self.opened:
             self.show_session(Session(opened.capture))
 
     def _more_work(self, arrangement: Arrangement) -> Work | None:
@@ -243,6 +243,9 @@ class Document(QWidget):
     def _load_failed(self, failure: Failed) -> None:
         if self.opened:
             self.banner.say("This is the last version that could be read.", failure.details or failure.message)
+        elif self.workspace and self._watch.outdated:  # It was replaced before all of it had been read.
+            self.load()
+            return
         else:
             tell(self.window(), f"{self.path.name} could not be opened", failure)
         self._load_over()

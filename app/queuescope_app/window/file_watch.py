@@ -31,6 +31,11 @@ class FileWatch(QObject):
         self._path = path
         self._accepted = self._seen = self._stamp()
 
+    @property
+    def outdated(self) -> bool:
+        """Whether there is now another version than the accepted one."""
+        return self._stamp() not in (self._accepted, None)
+
     def set_active(self, active: bool) -> None:
         if not active:
             self._timer.stop()

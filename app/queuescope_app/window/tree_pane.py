@@ -188,8 +188,8 @@ class TreePane(QWidget):
         self.filtering = False
         self._searcher.withdraw(_FILTER)
 
-    def _filter_cancelled(self) -> None:
-        if self.filtering:
+    def _filter_cancelled(self, title: str) -> None:
+        if title == _FILTER:
             self._stop_filtering()
             self._show_filter()
 

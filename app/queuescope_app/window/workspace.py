@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QWidget
 from queuescope.capture.file.spill import spill_of
 from queuescope.debug.session import Session
 from queuescope.debug.tree.model import Arrangement
-from queuescope_app.background.collecting import collect_after
+from queuescope_app.background.collecting import collect_after, give_back_after
 from queuescope_app.background.searching import Searcher
 from queuescope_app.background.trickle import Trickle
 from queuescope_app.panels.catalogue import PANELS
@@ -52,9 +52,11 @@ class Workspace(QMainWindow):
         self.searcher = Searcher(self, session)
         self.searcher.working.connect(self.working)
         self.searcher.working.connect(self.playback.pause)
+        give_back_after(self, self.searcher.rested)
         for notifier in (session.moved, session.selection_changed, session.filter_changed):
             observe(self, notifier, self._take_in)
         self.timeline = TimelineWidget(session)
+        self.timeline.pointer.set_reading(True)
         self.setCentralWidget(self.timeline)
         self.setFocusProxy(self.timeline)
         self.tree = TreePane(session, self.searcher, show_state=preferences.show_state)
@@ -76,6 +78,7 @@ class Workspace(QMainWindow):
         self.ready = True
         self.tree.add(arrangement)
         self.tree.arrange(self.tree.kind)
+        self.timeline.pointer.set_reading(False)
         # One panel at a time, and after the tree's first paint, so that the window answers between them.
         QTimer.singleShot(_FIRST_PAINT_MS, self, self._builder.start)
 
@@ -103,7 +106,7 @@ class Workspace(QMainWindow):
                 typing.resume(pane)
 
     def apply_preferences(self) -> None:
-        self.timeline.wheel_zooms = self._preferences.wheel_zooms
+        self.timeline.pointer.wheel_zooms = self._preferences.wheel_zooms
         self.tree.show_state(self._preferences.show_state)
 
     def go_to(self, key: str) -> None:
