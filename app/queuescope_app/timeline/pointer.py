@@ -31,8 +31,7 @@ class _Press:
 class Pointer(QObject):
     menu_wanted = Signal(QPoint, int)
     """Where on the screen, and for which lane."""
-    put_off = Signal()
-    """A click will take effect once the events have been read."""
+    said = Signal(str)
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
@@ -56,6 +55,7 @@ class Pointer(QObject):
         self._canvas.unsetCursor()
         if click := self._last_click:
             self._last_click = None
+            self.said.emit("")
             self._do(click)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -97,7 +97,7 @@ class Pointer(QObject):
     def _once_read(self, click: Callable[[], object]) -> None:
         if self._reading:
             self._last_click = click
-            self.put_off.emit()
+            self.said.emit("Going there once the events have been read…")
         else:
             click()
 

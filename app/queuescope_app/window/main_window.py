@@ -284,7 +284,7 @@ class MainWindow(QMainWindow):
             observe(workspace, notifier, self._show_session)
         workspace.working.connect(self.status.show_work)
         workspace.searcher.refused.connect(self.say)
-        workspace.timeline.pointer.put_off.connect(partial(self.say, "Going there once the events have been read…"))
+        workspace.timeline.pointer.said.connect(self.say)
         for signal in (workspace.searcher.working, workspace.searcher.rested):
             signal.connect(self._show_session)
         workspace.playback.changed.connect(self._show_session)
