@@ -17,7 +17,6 @@ from queuescope_app.timeline.activity import Activity, activity_of
 from queuescope_app.timeline.intervals import Intervals, LaneRows, Moments, Range, alike, trimmed
 
 MAX_FENCE_PLOTS = 200
-_PIXELS = 1000
 _KEPT_PLACES = 10_000
 _MAX_FOLLOWED = 60
 
@@ -45,24 +44,17 @@ class TimelineIndex:
         self._followed: tuple[tuple[int, int], list[int]] = (NONE, 0), []
 
     def read_ahead(self) -> None:
-        """Do on another thread what the first paint would."""
+        """Do on another thread what the first paint would, at any zoom."""
         capture, calls = self.capture, self.capture.calls
-        _read(capture.slices, "start", "end", "style", "name")
-        for table in (calls.strings, calls.objects, capture.frames, capture.signals):
+        _read(capture.slices, "start", "end", "style", "name", "event")
+        _read(calls.rows, "form")
+        for table in (calls.strings, calls.objects, calls.forms):
             _read(table)
-        if self._has_wide_bars():
-            self.read_labels()
+        for drawn in (capture.frames, capture.signals, capture.waits, capture.arrows):
+            _read(drawn)
         for look_up in ("lane_shapes", "activity", "submit_arrows", "release_arrows", "occurrence_findings", "stuck"):
             getattr(self, look_up)
         self.submitter(NONE)
-
-    def read_labels(self) -> None:
-        """Do on another thread what zooming in would."""
-        capture = self.capture
-        _read(capture.slices, "event")
-        _read(capture.calls.rows, "form")
-        for labelling in (capture.calls.forms, capture.waits, capture.arrows):
-            _read(labelling)
 
     def warm_up(self) -> None:
         """Do on another thread what the first selection of a wait would."""
@@ -248,16 +240,6 @@ class TimelineIndex:
     def stuck(self) -> bool:
         """Whether the run ends with something still waiting."""
         return not self.capture.waits.ended[self.holds.source].all()
-
-    def _has_wide_bars(self) -> bool:
-        """Whether a wait or a submission has room for a label in the whole run's view. Labels need more columns."""
-        capture = self.capture
-        rows = [slice(*row) for kind, own in self.activity.items() if kind != LaneKind.THREAD for row in own.sampled]
-        lengths = (
-            capture.waits.end - capture.waits.start,
-            *(capture.slices.end[r] - capture.slices.start[r] for r in rows),
-        )
-        return any(each.max(initial=0) * _PIXELS > capture.meta.duration for each in lengths)
 
     def _find(self, event: int) -> Place:
         capture = self.capture

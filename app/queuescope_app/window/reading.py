@@ -35,11 +35,9 @@ def convert(path: Path, options: Options, target: Path, progress: Progress) -> N
 
 def prepare(capture: Capture, tree: type[Outline], progress: Progress) -> Arrangement:
     """Read every column and build the tree, after which nothing waits for the file or minds what happens to it."""
-    index = index_of(capture)
-    index.read_labels()
     read_columns(capture, progress)
     warm_up(capture)
-    index.warm_up()
+    index_of(capture).warm_up()
     arrangement = Arrangement(tree, capture)
     spill_of(capture).put_away()
     return arrangement
