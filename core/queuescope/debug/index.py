@@ -6,6 +6,7 @@ from operator import or_
 
 import numpy as np
 
+from queuescope.arrays import longs
 from queuescope.calls import vocabulary as v
 from queuescope.calls.enums import Trait
 from queuescope.capture.caching import per_capture
@@ -21,6 +22,12 @@ _FEW = 4
 def padded(mask: Mask) -> Mask:
     """With a False at the end, for NONE to index."""
     return np.append(mask, False)
+
+
+@per_capture
+def lane_queues(capture: Capture) -> Ints:
+    """Per lane, its queue or context, or NONE."""
+    return longs(lane.queue for lane in capture.lanes)
 
 
 def strings_with(capture: Capture, text: str) -> Mask:

@@ -68,7 +68,7 @@ def _by_form(capture: Capture, forms: Mask, objects: Mask | None = None, strings
     objects = never if objects is None else objects
     strings = never if strings is None else strings
     lists = padded(objects[capture.recordings.list]) if objects.any() else never
-    lanes = padded(objects[[lane.queue for lane in capture.lanes]]) if objects.any() else never
+    lanes = padded(objects[index.lane_queues(capture)]) if objects.any() else never
     # Only a JSON object can be a call's further arguments, so most words need not look there.
     table = capture.calls.strings
     extras = np.zeros_like(strings)

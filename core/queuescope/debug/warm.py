@@ -33,6 +33,7 @@ _FIRST_USES: tuple[Callable[[Capture], object], ...] = (
     partial(why.waits_between, lane=0, after=0, by=0),
     why.wait_cycle,
     index.arrows_by_end,
+    index.lane_queues,
     stepping.action_steps,
     breakpoints.suggestions,
     lanes.earliest_steps,
