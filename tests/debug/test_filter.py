@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queuescope.debug.filter import Filter
+from queuescope.debug.index import strings_with
 from queuescope.debug.language import PROPERTIES
 from queuescope.debug.session import Session
 from queuescope.errors import InputError
@@ -132,3 +133,10 @@ def test_a_search_takes_plain_words_as_one_name_if_there_is_one():
     session.deselect()
     assert session.find("floor before")
     assert session.capture.call_of(session.selected) == 0
+
+
+def test_case_is_ignored_for_letters_and_for_no_other_ascii_character():
+    capture = run(*(call("CreateFence", name=f"~{chr(code)}~") for code in range(33, 127)))
+    for code in range(33, 127):
+        text = f"~{chr(code)}~"
+        assert strings_with(capture, text)[:-1].tolist() == [text.lower() in s.lower() for s in capture.calls.strings]

@@ -124,7 +124,10 @@ def arrows_by_end(capture: Capture) -> tuple[Lookup, Lookup]:
 @per_capture
 def _folded(capture: Capture) -> Strings:
     strings = capture.calls.strings
-    data = strings.data.tobytes()
-    if data.isascii():
-        return Strings({"end": strings.end, "data": np.frombuffer(data.lower(), np.uint8)})
+    if strings.data.max(initial=0) < 128:  # `bytes.lower` would stop other threads while the system finds it memory.
+        lower = strings.data - np.uint8(ord("A"))
+        np.less(lower, 26, out=lower)
+        lower *= ord("a") - ord("A")
+        lower += strings.data
+        return Strings({"end": strings.end, "data": lower})
     return Strings.of(text.casefold() for text in strings)
