@@ -1,9 +1,11 @@
 """Pointing a session at what a picture is about."""
 
 import msgspec
+import numpy as np
 
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE
+from queuescope.debug.index import lane_queues
 from queuescope.debug.lane_sets import Lanes
 from queuescope.debug.pose import Pose
 from queuescope.debug.session import Session
@@ -77,7 +79,7 @@ def _involved(index: TimelineIndex, notes: tuple[Note, ...], occurrence: int, st
             if stop - first > 1:
                 lanes.add(capture.lane_of(signals.event[stop - 1]))
     objects.discard(NONE)
-    lanes |= {row for row, lane in enumerate(capture.lanes) if lane.queue in objects}
+    lanes |= set(np.flatnonzero(np.isin(lane_queues(capture), [*objects])).tolist())
     if len({lane for lane in lanes if not index.is_thread(lane)}) and len(notes) > 1:
         # The order between two ends is made, or not made, by the fences that their queues signal.
         for row in index.signals.source[index.signals.between(start, end)][:200].tolist():

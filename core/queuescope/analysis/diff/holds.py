@@ -12,6 +12,7 @@ from queuescope.capture.enums import WaitKind
 from queuescope.capture.idling import are_idle
 from queuescope.capture.model import Capture
 from queuescope.columns import NONE, Ints
+from queuescope.debug.index import lane_queues
 
 
 class Held(NamedTuple):
@@ -83,7 +84,7 @@ class _Waits:
 def _namesakes(capture: Capture) -> Ints:
     """For each lane, the first that has its name. Only queues can share one."""
     threads = len(capture.calls.threads)
-    names = capture.calls.objects.name[longs(lane.queue for lane in capture.lanes[threads:])]
+    names = capture.calls.objects.name[lane_queues(capture)[threads:]]
     _, first, which = np.unique(names, return_index=True, return_inverse=True)
     return np.append(np.arange(threads), threads + first[which])
 
